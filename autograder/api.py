@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 
-from autograder.row import Row
 from autograder.run.launch import launcher
-from autograder.summary import Summary
+from autograder.vocabulary.row import Row
+from autograder.vocabulary.summary import Summary
 
 AnyPath = str | PathLike[str]
 
@@ -30,7 +30,7 @@ def grade(
     """Do what `autograder grade` does. `say` gets warnings; `progress` gets done and total."""
     with launcher() as children:
         from autograder.batch import run_batch
-        from autograder.course import Course
+        from autograder.course.folder import Course
         from autograder.record.folder import GradingFolder
 
         found = Course.find(Path(course))
@@ -52,7 +52,7 @@ def read_grades(
     folder: AnyPath | None = None, *, course: AnyPath = ".", say: Callable[[str], None] = _silent
 ) -> list[Row]:
     """Every grade as it now stands. Brings `grades.csv`, feedback and the report up to date."""
-    from autograder.course import Course
+    from autograder.course.folder import Course
     from autograder.record.folder import GradingFolder
     from autograder.record.gradebook import open_gradebook
     from autograder.record.policy import load_policy

@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from autograder.assignment import Assignment, load_assignment
 from autograder.collect import collect
-from autograder.course import Course, choose_assignment
-from autograder.errors import GraderError
-from autograder.files import write_whole
+from autograder.course.assignment import Assignment, load_assignment
+from autograder.course.folder import Course, choose_assignment
+from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
 from autograder.record.gradebook import Gradebook, Key, key_of, open_gradebook
 from autograder.record.policy import load_policy
@@ -22,11 +21,12 @@ from autograder.report.publish import publish
 from autograder.run.launch import Launcher
 from autograder.score.grader import Grader
 from autograder.score.pool import Pool
-from autograder.score.result import Graded, Result
 from autograder.score.write_up import as_json
 from autograder.settings import Settings
-from autograder.submission import UNKNOWN_ASSIGNMENT, Submission
-from autograder.summary import Summary
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.result import Graded, Result
+from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT, Submission
+from autograder.vocabulary.summary import Summary
 
 
 def run_batch(

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 import autograder
-from autograder.errors import GraderError
 from autograder.run.launch import launcher
+from autograder.vocabulary.errors import GraderError
 
 __all__ = ["main"]
 
@@ -105,8 +105,8 @@ def release(check: bool, handout: Path | None) -> None:
     if check and handout:
         raise click.UsageError("--check writes nothing, so it cannot go with --zip.")
     with launcher() as children:
-        from autograder.assignment import load_assignment
-        from autograder.course import Course
+        from autograder.course.assignment import load_assignment
+        from autograder.course.folder import Course
         from autograder.release import exercises
         from autograder.settings import Settings
 
@@ -186,7 +186,7 @@ def grade(paths: tuple[Path, ...], **options: Any) -> None:
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def mark(folder: Path | None, port: int, no_browser: bool) -> None:
     """Mark written answers and override scores, in nbgrader's formgrader."""
-    from autograder.course import Course
+    from autograder.course.folder import Course
     from autograder.marking.server import serve
     from autograder.record.folder import GradingFolder
 
@@ -223,7 +223,7 @@ def export(
     feedback: Path | None,
 ) -> None:
     """Fill one column of your own gradebook export, ready to upload."""
-    from autograder.course import Course, choose_assignment
+    from autograder.course.folder import Course, choose_assignment
     from autograder.export import fill_roster, write_feedback_zip
     from autograder.record.folder import GradingFolder
 
@@ -248,7 +248,7 @@ def export(
 @click.option("-o", "--output", type=_FILE, help="[default: grading/gradescope-ASSIGNMENT.zip]")
 def gradescope(assignment: str, output: Path | None) -> None:
     """Write one assignment's autograder zip, to upload to Gradescope."""
-    from autograder.course import Course, choose_assignment
+    from autograder.course.folder import Course, choose_assignment
     from autograder.gradescope.archive import write_archive
 
     course = Course.find()

@@ -8,13 +8,13 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from autograder.collect import ArchiveLimits
-from autograder.course import CONFIG_FILE, Course
-from autograder.errors import GraderError
+from autograder.course.folder import CONFIG_FILE, Course
 from autograder.run import landlock
 from autograder.run.kernel import Sandbox
 from autograder.run.launch import Launcher
 from autograder.run.limits import Limits
 from autograder.score.grader import Grader
+from autograder.vocabulary.errors import GraderError
 
 _AN_HOUR = 3600
 

@@ -23,7 +23,7 @@ from typing import NamedTuple
 import click
 import psutil
 
-from autograder import cells
+from autograder.notebooks import cells
 from autograder.run.confine import adopt_orphans
 
 ROOT = Path(__file__).resolve().parents[1]

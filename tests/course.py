@@ -7,9 +7,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from autograder.assignment import load_assignment
 from autograder.checks.catalogue import read_catalogue
-from autograder.course import Course
+from autograder.course.assignment import load_assignment
+from autograder.course.folder import Course
 
 ROOT = Path(__file__).parents[1]
 FIRST = "01-signal-spread"

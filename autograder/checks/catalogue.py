@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 
 CATALOGUE_FILE = "questions.toml"
 ANSWERS_FOLDER = "answers"

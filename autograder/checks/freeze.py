@@ -13,12 +13,12 @@ from typing import Any
 
 from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
 
-from autograder import cells, syntax
-from autograder.cells import Cell, Notebook
 from autograder.checks.catalogue import Question, read_catalogue
 from autograder.checks.checker import Checker, Raised, Unexpected, differ
 from autograder.checks.recording import RecordingChecker, load_checker
-from autograder.errors import GraderError
+from autograder.notebooks import cells, syntax
+from autograder.notebooks.cells import Cell, Notebook
+from autograder.vocabulary.errors import GraderError
 
 _CHECKER_CELL = """\
 # @title The checker. Run this cell; you need not read it.

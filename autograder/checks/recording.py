@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.checks.checker import Checker, Raised, show
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 
 
 def _unrounded(number: Any, ndigits: int | None = None) -> Any:

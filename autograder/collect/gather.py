@@ -16,7 +16,7 @@ from autograder.collect.platforms import Label, read_labels
 from autograder.collect.timestamp import read_timestamp
 from autograder.collect.tree import Node, is_clutter, printable, read_folder
 from autograder.collect.upload import Collection, Upload
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 
 _DEEPEST_ZIP = 3
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.bz2", ".tar.gz", ".tar.xz", ".tgz")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from autograder.errors import GraderError
 from autograder.export.matching import words
 from autograder.export.rosters import Column, Roster
+from autograder.vocabulary.errors import GraderError
 
 
 def choose(

@@ -6,10 +6,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from autograder.collect.platforms import read_labels
 from autograder.collect.tree import Node
-from autograder.errors import GraderError
 from autograder.export.rosters import check_platform
-from autograder.files import replacing
-from autograder.row import Row
+from autograder.output.files import replacing
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.row import Row
 
 
 def write_feedback_zip(pages: Sequence[tuple[Row, Path]], platform: str, output: Path) -> None:

@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.errors import GraderError
 from autograder.export.choice import choose
 from autograder.export.matching import Match, match_students
 from autograder.export.numbers import decimal_sign, read_number, write_number
 from autograder.export.rosters import Column, Roster, read_roster
 from autograder.export.sheet import Record
 from autograder.export.summary import ExportSummary
-from autograder.files import replacing
-from autograder.formula import as_html
-from autograder.row import Row, Status
+from autograder.output.files import replacing
+from autograder.output.formula import as_html
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.row import Row, Status
 
 _EXCUSED = re.compile(r"ex|excused|exempt(ed)?|n/a", re.IGNORECASE)
 _NO_MARK_YET = re.compile(r"-*|needs (grading|marking)|in progress", re.IGNORECASE)

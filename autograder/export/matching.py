@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.export.rosters import Person, Roster
-from autograder.row import Row
+from autograder.vocabulary.row import Row
 
 
 @dataclass(frozen=True)

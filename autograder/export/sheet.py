@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 
 MOST_MEGABYTES = 20
 _SEPARATORS = ",;\t|"

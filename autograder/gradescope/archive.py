@@ -5,11 +5,11 @@ from importlib import resources
 from importlib.metadata import version
 from pathlib import Path
 
-from autograder import cells
-from autograder.assignment import Assignment, load_assignment
 from autograder.checks.catalogue import CATALOGUE_FILE
-from autograder.course import CONFIG_FILE, Course
+from autograder.course.assignment import Assignment, load_assignment
+from autograder.course.folder import CONFIG_FILE, Course
 from autograder.gradescope.pins import pinned_requirements
+from autograder.notebooks import cells
 from autograder.release import bundle
 from autograder.release.exercises import released_files
 from autograder.settings import Settings

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from autograder.score.result import Question, Result
+from autograder.vocabulary.result import Question, Result
 
 
 def as_results(result: Result) -> dict[str, Any]:

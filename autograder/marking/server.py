@@ -24,10 +24,10 @@ from tornado import httpserver, netutil, web
 from traitlets import Instance
 from traitlets.config import Config, LoggingConfigurable
 
-from autograder.errors import GraderError
 from autograder.marking.display import TEMPLATES, InertExporter
 from autograder.record.folder import GradingFolder
 from autograder.record.gradebook import database_url
+from autograder.vocabulary.errors import GraderError
 
 _LOOPBACK = "127.0.0.1"
 _START = "/formgrader/gradebook"

@@ -9,8 +9,8 @@ from typing import Any
 
 from nbgrader import api, utils
 
-from autograder import cells
-from autograder.assignment import Assignment, Template
+from autograder.course.assignment import Assignment, Template
+from autograder.notebooks import cells
 
 
 def sync_assignment(book: Any, assignment: Assignment, before_removing: Callable[[], None]) -> None:

@@ -17,12 +17,12 @@ import sqlalchemy as sql
 from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil
 
-from autograder.assignment import Assignment
-from autograder.errors import GraderError
-from autograder.files import replacing
-from autograder.note import Note
+from autograder.course.assignment import Assignment
+from autograder.output.files import replacing
 from autograder.record.cell_tables import sync_assignment
-from autograder.score.result import Question, Result
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.note import Note
+from autograder.vocabulary.result import Question, Result
 
 _RESULTS = sql.Table(
     "autograder_result",

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
 
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 
 __all__ = ["Lateness", "Policy", "load_policy"]
 

@@ -1,11 +1,11 @@
 """Which counts, when a student's work is on record and a run brings some again."""
 
 from autograder.collect.identity import safe_ids
-from autograder.note import Note
 from autograder.record.folder import GradingFolder
-from autograder.row import Status
-from autograder.score.result import Result
-from autograder.submission import Submission
+from autograder.vocabulary.note import Note
+from autograder.vocabulary.result import Result
+from autograder.vocabulary.row import Status
+from autograder.vocabulary.submission import Submission
 
 _SCORED_HIGHER = "It replaces work that had earned more:"
 

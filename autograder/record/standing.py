@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from autograder.record.gradebook import Gradebook, Mark, Marks
 from autograder.record.policy import Policy
-from autograder.row import Row, Status
-from autograder.score.result import Question, Result
+from autograder.vocabulary.result import Question, Result
+from autograder.vocabulary.row import Row, Status
 
 
 @dataclass(frozen=True)

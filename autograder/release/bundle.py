@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from autograder.course import CONFIG_FILE
-from autograder.errors import GraderError
-from autograder.files import write_whole
+from autograder.course.folder import CONFIG_FILE
+from autograder.output.files import write_whole
+from autograder.vocabulary.errors import GraderError
 
 DISTRIBUTION = "initlab"
 GRADER_NEEDS = (

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.assignment import Assignment
-from autograder.errors import GraderError
-from autograder.files import write_whole
+from autograder.course.assignment import Assignment
+from autograder.output.files import write_whole
 from autograder.score.grader import Grader
+from autograder.vocabulary.errors import GraderError
 
 
 def released_files(assignments: list[Assignment]) -> dict[Path, bytes]:

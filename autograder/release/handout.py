@@ -7,10 +7,10 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from autograder.course import Course
-from autograder.errors import GraderError
+from autograder.course.folder import Course
 from autograder.release import bundle
 from autograder.settings import Handout
+from autograder.vocabulary.errors import GraderError
 
 
 def write_handout(

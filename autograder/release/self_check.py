@@ -6,18 +6,18 @@ from pathlib import Path
 
 import nbformat
 
-from autograder import cells
-from autograder.assignment import Assignment, Template, read_source
-from autograder.cells import Notebook
-from autograder.course import Course
-from autograder.errors import GraderError
+from autograder.course.assignment import Assignment, Template, read_source
+from autograder.course.folder import Course
+from autograder.notebooks import cells
+from autograder.notebooks.cells import Notebook
+from autograder.notebooks.syntax import statements
 from autograder.repair.reading import SavedCell, Unreadable, read_notebook
 from autograder.repair.recognizing import Recognizer
 from autograder.run.launch import Launcher
-from autograder.score.result import Question, Result
 from autograder.settings import Settings
-from autograder.submission import Submission
-from autograder.syntax import statements
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.result import Question, Result
+from autograder.vocabulary.submission import Submission
 
 
 def check_notebook(path: Path, launcher: Launcher, timeout: float | None) -> Result:

@@ -3,7 +3,7 @@
 import ast
 from difflib import get_close_matches
 
-from autograder import cells, syntax
+from autograder.notebooks import cells, syntax
 from autograder.repair.blocks import part
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of

@@ -4,7 +4,7 @@ import ast
 import re
 from collections import defaultdict
 
-from autograder import syntax
+from autograder.notebooks import syntax
 from autograder.repair.blocks import part
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import real_names, unfenced

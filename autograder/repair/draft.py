@@ -6,11 +6,11 @@ from typing import Any
 
 import nbformat
 
-from autograder import cells
-from autograder.assignment import Template
-from autograder.cells import Cell
-from autograder.note import Note
+from autograder.course.assignment import Template
+from autograder.notebooks import cells
+from autograder.notebooks.cells import Cell
 from autograder.repair.matching import lines_of
+from autograder.vocabulary.note import Note
 
 
 @dataclass(eq=False)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from autograder import cells, syntax
-from autograder.assignment import Template
-from autograder.cells import Cell
+from autograder.course.assignment import Template
+from autograder.notebooks import cells, syntax
+from autograder.notebooks.cells import Cell
 from autograder.repair.reading import SavedCell
 
 _ALIKE = 0.6

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from autograder.note import Note
+from autograder.vocabulary.note import Note
 
 MOST_CELLS = 2000
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 import nbformat
 from nbgrader.utils import compute_checksum
 
-from autograder import cells
-from autograder.assignment import Template
+from autograder.course.assignment import Template
+from autograder.notebooks import cells
 from autograder.repair.additions import added_code, added_text
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of, match_cells, unfenced

@@ -6,7 +6,7 @@ Whether it does harm is known only by running it, so nothing is changed here.
 import ast
 import builtins
 
-from autograder import syntax
+from autograder.notebooks import syntax
 from autograder.repair.draft import Draft, Placed
 
 _BUILT_IN = frozenset(vars(builtins))

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from autograder.collect import Upload
-from autograder.note import Note
 from autograder.repair.reading import SavedCell, Unreadable, read_notebook
 from autograder.repair.recognizing import NotebookKey, Recognizer
-from autograder.row import Status
-from autograder.submission import UNKNOWN_ASSIGNMENT, Submission
+from autograder.vocabulary.note import Note
+from autograder.vocabulary.row import Status
+from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT, Submission
 
 _STUBS = ("raise NotImplementedError", "YOUR ANSWER HERE")
 _MOST_FILES_NAMED = 100

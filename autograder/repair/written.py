@@ -3,7 +3,7 @@
 import ast
 from itertools import takewhile
 
-from autograder import cells, syntax
+from autograder.notebooks import cells, syntax
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of
 

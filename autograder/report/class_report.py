@@ -10,12 +10,12 @@ from importlib.resources import files
 from statistics import median
 from urllib.parse import quote
 
-from autograder.files import write_whole
+from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
 from autograder.record.standing import Standing
 from autograder.report import statistics
 from autograder.report.pages import template
-from autograder.row import Row, Status
+from autograder.vocabulary.row import Row, Status
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from autograder import cells
-from autograder.cells import Notebook
 from autograder.checks.checker import Failure
-from autograder.files import write_whole
+from autograder.notebooks import cells
+from autograder.notebooks.cells import Notebook
+from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
 from autograder.record.standing import Standing
 from autograder.report.pages import template
-from autograder.score.result import Question
+from autograder.vocabulary.result import Question
 
 _LONGEST_COLOURED = 20_000
 _LONGEST_SHOWN = 200_000

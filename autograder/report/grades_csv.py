@@ -4,10 +4,10 @@ import csv
 import io
 import re
 
-from autograder.files import write_whole
-from autograder.formula import as_text
+from autograder.output.files import write_whole
+from autograder.output.formula import as_text
 from autograder.record.folder import GradingFolder
-from autograder.row import Row
+from autograder.vocabulary.row import Row
 
 COLUMNS = ["student", "name", "assignment", "score", "max_score", "status", "note"]
 # Some readers of CSV stop at a NUL.

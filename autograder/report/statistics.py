@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autograder.checks.checker import Failure
 from autograder.record.standing import Standing
-from autograder.score.result import Question
+from autograder.vocabulary.result import Question
 
 FEWEST_TO_CORRELATE = 5
 _MOST_BARS = 21

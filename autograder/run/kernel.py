@@ -12,11 +12,11 @@ from typing import Any
 
 import cloudpickle
 
-from autograder.errors import GraderError
 from autograder.run import landlock, wire
 from autograder.run.launch import Launcher
 from autograder.run.limits import Limits
 from autograder.run.reply import Reply
+from autograder.vocabulary.errors import GraderError
 
 # A first start may have to build Matplotlib's font cache.
 _SECONDS_TO_START = 180

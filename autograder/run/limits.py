@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 
 MEGABYTE = 1024 * 1024
 

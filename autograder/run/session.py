@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autograder import syntax
+from autograder.notebooks import syntax
 from autograder.run import wire
 from autograder.run.clock import Clock
 from autograder.run.kernel import Halted, Kernel, OutOfTime, Sandbox

@@ -4,19 +4,19 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.assignment import Assignment
-from autograder.cells import Notebook, working_in
-from autograder.note import Note
+from autograder.course.assignment import Assignment
+from autograder.notebooks.cells import Notebook, working_in
 from autograder.repair.reading import Unreadable, read_notebook
 from autograder.repair.steps import repair
-from autograder.row import Status
 from autograder.run.clock import Clock
 from autograder.run.kernel import Kernel, Sandbox
 from autograder.run.session import Budget
 from autograder.score import write_up
-from autograder.score.result import Graded, Result
 from autograder.score.trial import Trial
-from autograder.submission import Submission
+from autograder.vocabulary.note import Note
+from autograder.vocabulary.result import Graded, Result
+from autograder.vocabulary.row import Status
+from autograder.vocabulary.submission import Submission
 
 
 @dataclass(frozen=True)

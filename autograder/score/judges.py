@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Protocol
 
-from autograder import cells, syntax
-from autograder.assignment import Template
 from autograder.checks.checker import Failure
+from autograder.course.assignment import Template
+from autograder.notebooks import cells, syntax
 from autograder.run.chance import seed_everything
 from autograder.run.kernel import OutOfTime
 from autograder.run.reply import ErrorReport, printable

@@ -9,12 +9,12 @@ from contextvars import ContextVar
 from itertools import islice
 from types import TracebackType
 
-from autograder.assignment import Assignment
-from autograder.errors import GraderError
+from autograder.course.assignment import Assignment
 from autograder.run.launch import can_fork, exit_with_parent
 from autograder.score.grader import Grader, failed
-from autograder.score.result import Graded
-from autograder.submission import Submission
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.result import Graded
+from autograder.vocabulary.submission import Submission
 
 _WORK: ContextVar[tuple[Grader, dict[str, Assignment]]] = ContextVar("work")
 

@@ -7,8 +7,8 @@ import nbformat
 import numpy as np
 from nbgrader.utils import determine_grade
 
-from autograder import cells
-from autograder.cells import Cell
+from autograder.notebooks import cells
+from autograder.notebooks.cells import Cell
 from autograder.score.judges import Verdict
 
 

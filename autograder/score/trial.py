@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder import cells, syntax
 from autograder.checks.checker import Failure
+from autograder.notebooks import cells, syntax
 from autograder.repair.draft import Draft, Placed
 from autograder.run.clock import SCRATCH
 from autograder.run.kernel import Sandbox

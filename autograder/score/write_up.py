@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import nbformat
 from nbgrader.utils import determine_grade
 
-from autograder import cells
-from autograder.assignment import Template
-from autograder.cells import Cell, Notebook
 from autograder.checks.checker import Failure
-from autograder.note import Note
+from autograder.course.assignment import Template
+from autograder.notebooks import cells
+from autograder.notebooks.cells import Cell, Notebook
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.restoring import restore
 from autograder.run.session import CellRun
 from autograder.score import rules
-from autograder.score.result import Question
 from autograder.score.trial import Trial
+from autograder.vocabulary.note import Note
+from autograder.vocabulary.result import Question
 
 _NO_ANSWER = Failure(difference="No answer was written here.", unanswered=True)
 _MOST_CELL_NOTES = 3

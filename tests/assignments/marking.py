@@ -7,10 +7,10 @@ import warnings
 from functools import cache
 from pathlib import Path
 
-from autograder import cells, syntax
-from autograder.assignment import load_assignment
 from autograder.checks.catalogue import read_catalogue
-from autograder.course import Course
+from autograder.course.assignment import load_assignment
+from autograder.course.folder import Course
+from autograder.notebooks import cells, syntax
 
 ROOT = Path(__file__).resolve().parents[2]
 SOLUTIONS = ROOT / "solutions"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder import cells, syntax
+from autograder.notebooks import cells, syntax
 from tests.assignments import marking
 from tests.assignments.marking import (
     ASSIGNMENTS,

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from autograder import cells
+from autograder.notebooks import cells
 from initlab.propagation import forward_variances
 from initlab.schemes import layer_variances
 from tests.assignments.marking import catalogue, solution, template

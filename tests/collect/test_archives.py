@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from autograder.collect import ArchiveLimits, collect
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 from tests.collect.downloads import NOTEBOOK, write_folder, write_zip, zipped
 
 SMALL = ArchiveLimits(files=20, megabytes=1, student_files=3, student_megabytes=0.1)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.collect import collect
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 from tests.collect.downloads import NOTEBOOK, write_folder, write_zip, zipped
 
 

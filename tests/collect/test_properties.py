@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from autograder.collect import collect
 from autograder.collect.identity import safe_ids
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 from tests.collect.downloads import zipped
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=100)

@@ -2,8 +2,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.errors import GraderError
 from autograder.export import write_feedback_zip
+from autograder.vocabulary.errors import GraderError
 from tests.export.rosters import row
 
 PAGE = "feedback-01-signal-spread.html"

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.errors import GraderError
 from autograder.export import PLATFORMS
-from autograder.row import Status
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.row import Status
 from tests.export.rosters import ROSTERS, row, two_rows
 
 CANVAS, MOODLE, BRIGHTSPACE = (ROSTERS[name] for name in ("canvas", "moodle", "brightspace"))

@@ -2,10 +2,10 @@ import dataclasses
 
 import pytest
 
-from autograder.course import Course
+from autograder.course.folder import Course
 from autograder.run.launch import launcher
 from autograder.settings import Settings
-from autograder.submission import Submission
+from autograder.vocabulary.submission import Submission
 from tests.course import ROOT, assignment, save
 
 

@@ -3,7 +3,7 @@
 import nbformat
 from nbformat import v4
 
-from autograder.cells import grade_id
+from autograder.notebooks.cells import grade_id
 
 code = v4.new_code_cell
 text = v4.new_markdown_cell

@@ -9,15 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder import cells
 from autograder.checks.checker import plain, show
+from autograder.notebooks import cells
+from autograder.notebooks.syntax import statements, unparse
 from autograder.repair.blocks import part
 from autograder.repair.matching import real_names
 from autograder.repair.reading import Unreadable, parse_notebook
 from autograder.repair.steps import repair
 from autograder.run import wire
 from autograder.run.reply import Reply
-from autograder.syntax import statements, unparse
 from tests.course import filled, solution, template
 from tests.grading.edits import cell, code, stripped, text
 

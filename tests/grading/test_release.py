@@ -6,9 +6,9 @@ import shutil
 import nbformat
 import pytest
 
-from autograder import cells
-from autograder.assignment import read_source
 from autograder.checks.catalogue import read_catalogue
+from autograder.course.assignment import read_source
+from autograder.notebooks import cells
 from tests.course import FIRST, ROOT, command, filled, mistaken, save, template
 from tests.grading.edits import cell, stripped
 

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.course import Course
+from autograder.course.folder import Course
 from autograder.settings import Settings
 
 

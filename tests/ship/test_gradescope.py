@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from packaging.utils import canonicalize_name
 
-from autograder.course import Course
+from autograder.course.folder import Course
 from autograder.gradescope.archive import write_archive
 from tests.course import (
     AUTOMATIC_POINTS,

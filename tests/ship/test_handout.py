@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course import Course
-from autograder.errors import GraderError
+from autograder.course.folder import Course
 from autograder.release.handout import write_handout
 from autograder.settings import Handout
+from autograder.vocabulary.errors import GraderError
 
 
 @pytest.fixture

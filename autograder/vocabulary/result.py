@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from autograder.cells import Notebook
 from autograder.checks.checker import Failure
-from autograder.note import Note
-from autograder.submission import Submission
+from autograder.notebooks.cells import Notebook
+from autograder.vocabulary.note import Note
+from autograder.vocabulary.submission import Submission
 
 
 class Question(BaseModel):

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any, TypeAlias
 from unittest.mock import patch
 
-from autograder import syntax
+from autograder.notebooks import syntax
 
 # nbformat's nodes are dicts with attributes, which no static type describes.
 Cell: TypeAlias = Any

@@ -8,7 +8,7 @@ from typing import Any
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.checks.catalogue import ANSWERS_FOLDER, CATALOGUE_FILE
-from autograder.errors import GraderError
+from autograder.vocabulary.errors import GraderError
 
 CONFIG_FILE = "nbgrader_config.py"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autograder.note import Note
-from autograder.row import Status
+from autograder.vocabulary.note import Note
+from autograder.vocabulary.row import Status
 
 UNKNOWN_ASSIGNMENT = "unknown"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.row import Row, Status
+from autograder.vocabulary.row import Row, Status
 
 _MOST_LISTED = 10
 _WORDS = {

@@ -14,12 +14,12 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 from traitlets.utils.importstring import import_item
 
-from autograder import cells, syntax
-from autograder.cells import Notebook
 from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.checks.freeze import FreezeChecks
-from autograder.course import Course
-from autograder.errors import GraderError
+from autograder.course.folder import Course
+from autograder.notebooks import cells, syntax
+from autograder.notebooks.cells import Notebook
+from autograder.vocabulary.errors import GraderError
 
 
 @dataclass(frozen=True)

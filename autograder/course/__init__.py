@@ -1,0 +1,1 @@
+"""The instructor's side: the course folder, its assignments and their manifests."""

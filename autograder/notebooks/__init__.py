@@ -1,0 +1,1 @@
+"""Notebook plumbing: what a cell is for, and what its code says."""

@@ -1,0 +1,1 @@
+"""Writing for people: whole files, and text that a spreadsheet will not run."""
