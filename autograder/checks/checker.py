@@ -42,6 +42,8 @@ class Failure(NamedTuple):
     hint: str = ""
     section: str = ""
     unanswered: bool = False
+    missing: str = ""
+    """The name that the check needed and the notebook had not defined."""
 
     def __str__(self) -> str:
         if self.unanswered:
@@ -219,7 +221,8 @@ class Checker:
             if isinstance(actual, Raised):
                 difference = where_raised(actual.error, self.namespace)
                 if waiting := self._unanswered(name, actual.error, difference):
-                    raise CheckFailed(Failure(difference=waiting, unanswered=True))
+                    missing = getattr(actual.error, "name", None) or ""
+                    raise CheckFailed(Failure(difference=waiting, unanswered=True, missing=missing))
             elif found := differ(actual, expected, tolerance):
                 difference = f"First difference: {self._place(name, call, found[0])} {found[1]}."
             else:

@@ -26,7 +26,7 @@ class ErrorReport(BaseModel):
     where: Text = ""
     line: int = 0
     """The line of the cell that was running."""
-    failure: tuple[Text, Text, Text, Text, Text, Text, Text, bool] | None = None
+    failure: tuple[Text, Text, Text, Text, Text, Text, Text, bool, Text] | None = None
 
     @property
     def name(self) -> str:
