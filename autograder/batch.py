@@ -72,7 +72,7 @@ def run_batch(
         rows = [standing.row for standing in publish(folder, gradebook, policy)]
         folder.unfinished.unlink(missing_ok=True)
 
-    for warning in policy.unknown(known, {row.student for row in rows}):
+    for warning in policy.warnings(known, {row.student for row in rows}):
         say(warning)
     concerned = {(item.student, item.assignment) for item in (*submissions, *pending)}
     before = [standing.row for standing in earlier]

@@ -4,21 +4,19 @@ import math
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from difflib import get_close_matches
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
-from dateutil import parser, tz
-
+from autograder.record.times import parse_time
 from autograder.vocabulary.errors import GraderError
 
 __all__ = ["Lateness", "Policy", "load_policy"]
 
 _MOST_DAYS = 3650
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class _Terms:
     percent_per_day: float = 0.0
     extensions: Mapping[str, datetime] = field(default_factory=dict)
     days_late: Mapping[str, int] = field(default_factory=dict)
+    excused: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,47 +42,88 @@ class Policy:
     zone: tzinfo = UTC
     terms: Mapping[str, _Terms] = field(default_factory=dict)
     source: str = "deadlines.toml"
+    caution: str = ""
+    """Why nothing is deducted, though the instructor may think that it is."""
 
     def lateness(
-        self, assignment: str, student: str, submitted_at: datetime | None, flagged_late: bool
+        self,
+        assignment: str,
+        student: str,
+        submitted_at: datetime | None,
+        flagged_late: bool,
+        aliases: Sequence[str] = (),
     ) -> Lateness:
         """Days that the instructor states come first, then the time, then the platform's flag."""
-        terms, key = self.terms.get(assignment, _Terms()), _folded(student)
-        due = terms.extensions.get(key, terms.due)
-        deadline = f"{'extended to' if key in terms.extensions else 'due'} {self._shown(due)}"
-        if key in terms.days_late:
-            return _penalty(terms.days_late[key], terms, "as the instructor states")
-        if due and submitted_at:
-            submitted = submitted_at.replace(tzinfo=submitted_at.tzinfo or self.zone)
-            evidence = f"submitted {self._shown(submitted)}, {deadline}"
-            return _penalty(_days_late(due, submitted), terms, evidence)
+        terms = self.terms.get(assignment, _Terms())
+        ids = [_folded(name) for name in (student, *aliases)]
+        extended = next((terms.extensions[i] for i in ids if i in terms.extensions), None)
+        stated = next((terms.days_late[i] for i in ids if i in terms.days_late), None)
+        due = extended or terms.due
+        deadline = f"{'extended to' if extended else 'due'} {self._shown(due)}" if due else ""
+        submitted = submitted_at and submitted_at.replace(tzinfo=submitted_at.tzinfo or self.zone)
+        overdue = _days_late(terms.due, submitted) if terms.due and submitted else 0
+
+        if stated == 0:
+            return Lateness(
+                0.0, "lateness waived by the instructor" * (flagged_late or overdue > 0)
+            )
+        if stated and extended and terms.due:
+            evidence = f"{_counted(stated)} past the due date, as the instructor states; {deadline}"
+            return _penalty(stated - _days_late(terms.due, extended), terms, evidence)
+        if stated:
+            return _penalty(stated, terms, "as the instructor states")
+        if due and submitted:
+            evidence = f"submitted {self._shown(submitted, beside=due)}, {deadline}"
+            return _penalty(_days_late(due, submitted), terms, evidence) if overdue else Lateness()
         if not flagged_late:
             return Lateness()
-        extension = f" ({deadline})" if key in terms.extensions else ""
-        cause = "no due date is set" if submitted_at else "it gives no time"
+        extension = f" ({deadline})" if extended else ""
+        cause = "no due date is set" if submitted else "it gives no time"
         return Lateness(0.0, f"flagged late by the platform{extension}; {cause}, so no penalty")
 
-    def unknown(self, assignments: Iterable[str], students: Iterable[str]) -> list[str]:
-        """Warnings about names in the file that match no assignment or no student."""
+    def excuses(self, assignment: str, ids: Iterable[str]) -> bool:
+        return not set(self.terms.get(assignment, _Terms()).excused).isdisjoint(map(_folded, ids))
+
+    def understood(self, assignment: str) -> list[str]:
+        """The assignment's deadlines, spelled so that a slip of the pen shows."""
+        if not (terms := self.terms.get(assignment)):
+            return [f"{self.source} has no deadline for {assignment}."] if self.terms else []
+        due = f"is due on {_spelled(terms.due)}" if terms.due else "has no due date"
+        cost = f"{terms.percent_per_day:g}% a day" if terms.percent_per_day else "nothing"
+        return [
+            f"{assignment} {due}. Lateness costs {cost}.",
+            *(f"  {who} has until {_spelled(time)}." for who, time in terms.extensions.items()),
+        ]
+
+    def warnings(self, assignments: Iterable[str], students: Iterable[str]) -> list[str]:
+        """About the file as a whole, and about names in it that match nothing."""
         names, ids = list(assignments), set(map(_folded, students))
-        warnings = []
+        warnings = [self.caution] if self.caution else []
         for assignment, terms in self.terms.items():
             if assignment not in names:
                 hint = _suggestion(assignment, names)
                 warnings.append(f"{self.source}: no assignment is called {assignment!r}.{hint}")
             warnings += [
                 f"{self.source}: {assignment} names {student!r}, which is no student's id so far."
-                for student in {**terms.extensions, **terms.days_late}
+                for student in dict.fromkeys([*terms.extensions, *terms.days_late, *terms.excused])
                 if student not in ids
             ]
         return warnings
 
-    def _shown(self, time: datetime | None) -> str:
-        if time is None:
-            return ""
+    def _shown(self, time: datetime, beside: datetime | None = None) -> str:
         # At the very ends of the calendar a change of zone overflows.
         local = time.astimezone(self.zone) if 1 < time.year < 9999 else time
-        return f"{local:%Y-%m-%d %H:%M %Z}"
+        seconds_decide = beside and f"{local:%H:%M}" == f"{beside:%H:%M}" and local.second
+        return f"{local:%Y-%m-%d %H:%M}{f':{local:%S}' if seconds_decide else ''} {local:%Z}"
+
+
+def _spelled(time: datetime) -> str:
+    clock = f"{time.hour % 12 or 12}:{time:%M} {'am' if time.hour < 12 else 'pm'}"
+    return f"{time:%A} {time.day} {time:%B %Y} at {time:%H:%M %Z} ({clock})"
+
+
+def _counted(days: int) -> str:
+    return f"{days} day{'s' * (days != 1)}"
 
 
 def _days_late(due: datetime, submitted: datetime) -> int:
@@ -99,11 +139,12 @@ def _days_late(due: datetime, submitted: datetime) -> int:
 
 
 def _penalty(days: int, terms: _Terms, evidence: str) -> Lateness:
-    if days == 0:
-        return Lateness()
+    """For work that came after the assignment's own due date."""
+    if days <= 0:
+        return Lateness(0.0, f"on time by an extension ({evidence})")
     percent = min(100.0, days * terms.percent_per_day)
     cost = f"{percent:g}% of the maximum deducted" if percent else "no penalty"
-    return Lateness(percent / 100, f"{days} day{'s' * (days > 1)} late ({evidence}): {cost}")
+    return Lateness(percent / 100, f"{_counted(days)} late ({evidence}): {cost}")
 
 
 def load_policy(path: Path) -> Policy:
@@ -112,6 +153,12 @@ def load_policy(path: Path) -> Policy:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         return _read_policy(document, path.name)
     except FileNotFoundError:
+        for other in sorted(path.parent.glob("[Dd][Ee][Aa][Dd][Ll]*")):
+            if ".toml" in other.name.lower() or other.suffix.lower() == ".txt":
+                advice = f"Rename it to {path.name}"
+                return Policy(
+                    caution=f"{other.name} is not read, so nothing is deducted. {advice}."
+                )
         return Policy()
     except OSError as error:
         raise GraderError(f"Could not read {path}: {error.strerror}.") from error
@@ -132,11 +179,14 @@ def _read_policy(document: object, source: str) -> Policy:
         name: _read_terms(table, f"assignments.{name}", zone, percent)
         for name, table in _table(settings.get("assignments", {}), "assignments").items()
     }
-    return Policy(zone or UTC, terms, source)
+    caution = "" if terms else f"{source} names no assignment, so nothing is deducted."
+    return Policy(zone or UTC, terms, source, caution)
 
 
 def _read_terms(table: object, where: str, zone: tzinfo | None, percent: float) -> _Terms:
-    settings = _settings(table, where, "due", "penalty_per_day", "extensions", "days_late")
+    settings = _settings(
+        table, where, "due", "penalty_per_day", "extensions", "days_late", "excused"
+    )
     due = _deadline(settings["due"], f"{where}.due", zone) if "due" in settings else None
     if "penalty_per_day" in settings:
         percent = _percent(settings["penalty_per_day"], f"{where}.penalty_per_day")
@@ -155,7 +205,10 @@ def _read_terms(table: object, where: str, zone: tzinfo | None, percent: float) 
             raise GraderError(f"{place} is {value}, which is before the due date.")
     stated = _students(settings.get("days_late", {}), f"{where}.days_late")
     days_late = {student: _days(value, place) for student, value, place in stated}
-    return _Terms(due, percent, extensions, days_late)
+    excused = settings.get("excused", [])
+    if not isinstance(excused, list):
+        raise GraderError(f'{where}.excused must be a list of ids, such as ["3143"].')
+    return _Terms(due, percent, extensions, days_late, tuple(_folded(str(i)) for i in excused))
 
 
 def _table(value: object, where: str) -> dict[str, object]:
@@ -232,58 +285,13 @@ def _deadline(value: object, where: str, zone: tzinfo | None) -> datetime:
     if zone is None:
         raise GraderError(f'{where} needs a zone. Start the file with timezone = "Europe/London".')
     try:
-        time = _parse_time(str(value), zone)
+        time = parse_time(str(value), zone)
     except ValueError as error:
         advice = 'Write it as "2026-03-06 17:00", with an offset such as +01:00 if need be.'
         raise GraderError(f"{where} is {str(value)!r}, which {error}. {advice}") from error
     # "23:59" means the end of the day, so its last minute counts whole.
     if time.minute == 59 and time.second in (0, 59):
         return time.replace(second=59, microsecond=999_999)
-    return time
-
-
-def _parse_time(text: str, zone: tzinfo) -> datetime:
-    """The one time that the text can mean. A ValueError's words follow "which"."""
-    # dateutil reads "UTC+2" as POSIX does, two hours behind.
-    text = re.sub(r"(UTC|GMT) ?(?=[+-])", " ", text.strip())
-    abbreviations = []
-
-    def offset_only(name: str | None, seconds: int | None) -> tzinfo | None:
-        if seconds is None:
-            abbreviations.append(name)
-        return None if seconds is None else timezone(timedelta(seconds=seconds))
-
-    # A part that the text lacks comes from the default, and so differs between the two readings.
-    try:
-        time, other = (
-            parser.parse(text, default=default, dayfirst=dayfirst, tzinfos=offset_only)
-            for default, dayfirst in (
-                (datetime(2000, 1, 1, 0), False),
-                (datetime(2004, 3, 2, 1), not re.match(r"\D*\d{4}", text)),
-            )
-        )
-    except (ValueError, ArithmeticError) as error:
-        raise ValueError("is not a date") from error
-    if time.year != other.year or str(time.year) not in text or not 1970 < time.year < 3000:
-        raise ValueError("lacks a four-digit year")
-    if (time.day, time.month) == (other.month, other.day) != (time.month, time.day):
-        raise ValueError(f"could be {time.day} {time:%B} or {other.day} {other:%B}")
-    if time.date() != other.date():
-        raise ValueError("lacks a day or a month")
-    if set(re.findall(rf"\b({'|'.join(_WEEKDAYS)})", text.lower())) - {_WEEKDAYS[time.weekday()]}:
-        raise ValueError(f"is a {time:%A}")
-    if time.hour != other.hour:
-        time = time.replace(hour=23, minute=59)
-    if time.tzinfo:
-        return time.astimezone(zone)
-
-    time = time.replace(tzinfo=zone)
-    if not tz.datetime_exists(time):
-        raise ValueError("is skipped when the clocks go forward")
-    if time.utcoffset() != time.replace(fold=1).utcoffset():
-        raise ValueError("comes twice when the clocks go back")
-    if set(abbreviations) - {None, time.tzname()}:
-        raise ValueError(f"is not in {time.tzname()}, the time of {zone} on that day")
     return time
 
 

@@ -107,12 +107,12 @@ def test_extensions_and_stated_days(load):
     assert fraction(policy, "2026-02-09 12:00", "3143") == 0
     assert fraction(policy, "2026-02-09 12:00", "3145") == 0
     assert policy.lateness("hw", "3144", None, True).fraction == 0.3
-    assert policy.lateness("hw", "3145", None, True) == Lateness()
+    assert policy.lateness("hw", "3145", None, True).note == "lateness waived by the instructor"
     flagged = policy.lateness("hw", "3143", None, True)
     assert flagged.fraction == 0
     assert "extended to 2026-02-10 23:59 EST" in flagged.note
-    assert policy.unknown(["hw"], ["s.ONE", "3143", "3144", "3145"]) == []
-    assert policy.unknown(["hw1"], ["s.one", "3143", "3144"]) == [
+    assert policy.warnings(["hw"], ["s.ONE", "3143", "3144", "3145"]) == []
+    assert policy.warnings(["hw1"], ["s.one", "3143", "3144"]) == [
         "deadlines.toml: no assignment is called 'hw'. Did you mean 'hw1'?",
         "deadlines.toml: hw names '3145', which is no student's id so far.",
     ]
@@ -140,6 +140,7 @@ def test_extensions_and_stated_days(load):
         (HEAD + "due = 2026-02-06\nextensions.s01 = 2025-02-09", "before the due date"),
         (HEAD + "due = 2026-02-06\nextensions.s01 = 1.5", "whole number"),
         (HEAD + "days_late = {s01 = 1, S01 = 2}", "twice"),
+        (HEAD + "excused = 7", "must be a list"),
         (HEAD + "days_late = 2", "must be a table"),
         ("[assignments.hw]\ndue = 2026-02-06", "needs a zone"),
         ('timezone = "Europe/Londn"', "Did you mean 'Europe/London'"),
@@ -167,7 +168,7 @@ def test_the_manuals_example(load):
     policy = load(manual.split("```toml")[1].split("```")[0])
     handed_in = datetime(2026, 3, 7, 18, 30)
     assert policy.lateness("01-signal-spread", "s01", handed_in, False).note in manual
-    assert policy.lateness("01-signal-spread", "3143", handed_in, False) == Lateness()
+    assert policy.lateness("01-signal-spread", "3143", handed_in, False).fraction == 0
 
 
 def test_later_work_never_loses_less(load):
@@ -177,3 +178,58 @@ def test_later_work_never_loses_less(load):
     fractions = [policy.lateness("hw", "s01", time, False).fraction for time in times]
     assert fractions == sorted(fractions)
     assert len(set(fractions)) == 7
+
+
+@pytest.mark.parametrize("extension", ["2", '"2026-02-08 17:00"', '"2026-02-08 09:00"'])
+@pytest.mark.parametrize(("stated", "expected"), [(1, 0), (2, 0), (3, 0.1)])
+def test_an_extension_comes_off_the_stated_days(load, extension, stated, expected):
+    terms = f'due = "2026-02-06 17:00"\nextensions.s01 = {extension}\ndays_late.s01 = {stated}'
+    late = load(HEAD + terms).lateness("hw", "s01", None, True)
+    assert late.fraction == expected
+    assert "extended to 2026-02-08" in late.note
+
+
+def test_an_extension_leaves_a_note_only_where_it_saved_marks(load):
+    policy = load(HEAD + 'due = "2026-02-06 17:00"\nextensions."a@example.org" = 2')
+    used, unused = (
+        policy.lateness("hw", "s01", datetime(2026, 2, day, 9), False, ["A@example.org"])
+        for day in (8, 6)
+    )
+    assert used == Lateness(
+        0,
+        "on time by an extension "
+        "(submitted 2026-02-08 09:00 EST, extended to 2026-02-08 17:00 EST)",
+    )
+    assert unused == Lateness()
+
+
+def test_seconds_are_shown_where_they_decide(load):
+    policy = load(HEAD + 'due = "2026-02-06 17:00"')
+    late = policy.lateness("hw", "s01", datetime(2026, 2, 6, 17, 0, 30), False)
+    assert "submitted 2026-02-06 17:00:30 EST, due 2026-02-06 17:00 EST" in late.note
+
+
+def test_each_deadline_is_read_back(load):
+    policy = load(HEAD + 'due = "2026-03-06 5:00"\nextensions.s01 = 2026-03-09')
+    assert policy.understood("hw") == [
+        "hw is due on Friday 6 March 2026 at 05:00 EST (5:00 am). Lateness costs 10% a day.",
+        "  s01 has until Monday 9 March 2026 at 23:59 EDT (11:59 pm).",
+    ]
+    assert policy.understood("other") == ["deadlines.toml has no deadline for other."]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("deadlines.toml", ""),
+        ("deadlines.toml", "penalty_per_day = 10"),
+        ("deadlines.toml.txt", HEAD),
+        ("deadline.toml", HEAD),
+        ("deadlines.txt", HEAD),
+    ],
+)
+def test_a_file_that_deducts_nothing_draws_a_warning(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    (warning,) = load_policy(tmp_path / "deadlines.toml").warnings(["hw"], [])
+    assert warning.startswith(name)
+    assert "nothing is deducted" in warning
