@@ -212,6 +212,11 @@ def mark(folder: Path | None, port: int, no_browser: bool) -> None:
 @click.option("--assignment", metavar="NAME", help="The assignment, if it is not clear.")
 @_from_option
 @click.option("-o", "--output", type=_FILE, required=True, help="The file to upload.")
+@click.option(
+    "--only-column",
+    is_flag=True,
+    help="Leave out other assignments' columns, so that the upload cannot undo their marks.",
+)
 @click.option("--feedback", type=_FILE, metavar="ZIP", help="Also write the feedback as one zip.")
 def export(
     platform: str,
@@ -220,6 +225,7 @@ def export(
     assignment: str | None,
     folder: Path | None,
     output: Path,
+    only_column: bool,
     feedback: Path | None,
 ) -> None:
     """Fill one column of your own gradebook export, ready to upload."""
@@ -233,14 +239,21 @@ def export(
     if assignment:
         name = choose_assignment(assignment, sorted({row.assignment for row in rows}))
         rows = [row for row in rows if row.assignment == name]
-    summary = fill_roster(rows, roster, platform, output, column=column)
+    summary = fill_roster(rows, roster, platform, output, column=column, only_column=only_column)
     _print(summary.lines())
     if feedback:
         grading = GradingFolder(folder or Course.find().grading_folder)
-        rows = [row for row in rows if row.assignment == summary.assignment]
-        pages = [(row, grading.feedback(row.student, row.assignment)) for row in rows]
-        write_feedback_zip(pages, platform, feedback)
+        pages = [
+            (match, grading.feedback(match.row.student, summary.assignment))
+            for match in summary.matches
+            if match.row.status is not autograder.Status.EXCUSED
+        ]
+        by_hand = write_feedback_zip(pages, platform, feedback)
         _print([f"Wrote {len(pages)} feedback pages to {feedback}."])
+        if by_hand:
+            _print(
+                [f"The platform cannot place {by_hand} of them. Send those in by-hand/ yourself."]
+            )
 
 
 @main.command()

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections import Counter, abc
+from collections import abc
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -97,7 +97,6 @@ class _Gatherer:
             if (upload.student, upload.attempt) not in attempts:
                 attempts.add((upload.student, upload.attempt))
                 uploads.append(upload)
-        uploads = _told_apart(uploads)
         ids = safe_ids(upload.student for upload in uploads)
         uploads = [
             upload
@@ -241,18 +240,6 @@ class _Gatherer:
             self.skipped.append((node.origin, node.problem or reason))
         elif next(node.files(), None):
             self.skipped.append((f"{node.origin}/", reason))
-
-
-def _told_apart(uploads: list[Upload]) -> list[Upload]:
-    """Brightspace's number may be the assignment's, so two names under one are two people."""
-    people = {(item.student, item.name) for item in uploads if item.platform == "brightspace"}
-    names = Counter(student for student, _ in people)
-    return [
-        replace(item, student=f"{item.student} {item.name}")
-        if item.platform == "brightspace" and names[item.student] > 1
-        else item
-        for item in uploads
-    ]
 
 
 def _composed(name: str) -> str:

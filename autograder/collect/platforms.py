@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,14 +10,13 @@ from itertools import takewhile
 
 from autograder.collect.tree import Node
 
+ANONYMOUS = "anon_"
+"""How an id starts where Canvas hides the student."""
+
 _LONGEST_NAME = 1_000
-_CANVAS = re.compile(
-    r"(?:(?P<anonymous>(?:LATE_)?anon)_(?P<code>[A-Za-z0-9]{5})"
-    r"|(?P<name>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<id>[0-9]+))"
-    r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?P<entry>(?:text|link)\.html))",
-    re.DOTALL,
-)
 _DATE_NOT_IDS = re.compile(r"20[0-9]{2}_[0-9]{1,2}_|[0-9]{1,2}_[0-9]{1,2}_20[0-9]{2}\b")
+_THREE_NUMBERS = re.compile(r"([0-9]{1,20})_([0-9]{1,20})_([0-9]{1,20})_.", re.DOTALL)
+_GROUP_WORD = re.compile(r"(team|group|groupe|gruppe|grupo|[eé]quipe|pair|project)$", re.IGNORECASE)
 _MOODLE = re.compile(
     r"(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.DOTALL
 )
@@ -28,13 +27,22 @@ _BLACKBOARD = re.compile(
 )
 _RECEIPT = re.compile(r"[^:：\n]*[:：] *(?P<name>.*)\((?P<user>[^()\n]+)\)\s*$", re.MULTILINE)
 _BRIGHTSPACE = re.compile(
-    r"(?P<first>[0-9]+)-(?P<second>[0-9]+) - (?P<name>.+?) - "
+    r"(?P<id>[0-9]+-[0-9]+) - (?P<name>.+?) - "
     r"(?P<day>(?:(?! - ).){0,25}?[0-9]{4}(?:(?! - ).){0,12}?),? "
     r"(?P<hour>[0-9]{1,2})[:_.h]?(?P<minute>[0-9]{2})(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?"
     r"(?: ?\([0-9]+\))?(?: - (?P<file>.+))?",
     re.DOTALL,
 )
 _DAY_FORMATS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d")
+
+
+def _canvas_pattern(name: str = r"[^\s.]*?") -> re.Pattern[str]:
+    return re.compile(
+        r"(?:(?P<anonymous>(?:LATE_)?anon)_(?P<code>[A-Za-z0-9]{5})"
+        rf"|(?P<name>{name})(?P<late>_LATE|_late)?_(?P<id>[0-9]+))"
+        r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?P<entry>(?:text|link)\.html))",
+        re.DOTALL,
+    )
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,14 @@ def read_labels(siblings: Sequence[Node]) -> dict[Node, Label]:
     return labels
 
 
+def labels_in(origin: str, platform: str) -> Iterator[tuple[str, Label]]:
+    """The parts of a path inside a download that this platform named, with what each says."""
+    for part in origin.split("/"):
+        node = Node(part)
+        if (label := read_labels([node]).get(node)) and label.platform == platform:
+            yield part, label
+
+
 def _matches(pattern: re.Pattern[str], nodes: Sequence[Node]) -> dict[Node, re.Match[str]]:
     short = (node for node in nodes if len(node.name) <= _LONGEST_NAME)
     return {node: match for node in short if (match := pattern.fullmatch(node.name))}
@@ -81,11 +97,12 @@ def _canvas(nodes: Sequence[Node]) -> dict[Node, Label]:
     """Canvas's pattern is loose enough to fit names that people type, so those are weeded out."""
     labels = {}
     names = defaultdict(set)
-    for node, match in _matches(_CANVAS, nodes).items():
+    for node, first_reading in _matches(_canvas_pattern(), nodes).items():
+        match = _past_group_number(first_reading)
         if match["id"] and _DATE_NOT_IDS.match(node.name, match.start("id")):
             continue
         label = Label(
-            student=match["id"] or f"anon_{match['code']}",
+            student=match["id"] or ANONYMOUS + match["code"],
             name=match["name"] or "",
             platform="canvas",
             filename=match["file"] or match["entry"],
@@ -97,6 +114,20 @@ def _canvas(nodes: Sequence[Node]) -> dict[Node, Label]:
     # A number that two people share is no user id, and Canvas itself makes no folders.
     labels = {node: label for node, label in labels.items() if len(names[label.student]) == 1}
     return {} if all(node.is_folder for node in labels) else labels
+
+
+def _past_group_number(match: re.Match[str]) -> re.Match[str]:
+    """Of three numbers in a row, the first ends a group's name or the last starts a file's."""
+    name = match.string
+    if not match["id"] or match["late"]:
+        return match
+    numbers = _THREE_NUMBERS.match(name, match.start("id"))
+    if not numbers:
+        return match
+    first, second, third = map(int, numbers.groups())
+    if not (first < 100 <= second < third or _GROUP_WORD.search(match["name"])):
+        return match
+    return _canvas_pattern(f".{{{match.end('id')}}}").fullmatch(name) or match
 
 
 def _blackboard(nodes: Sequence[Node]) -> dict[Node, Label]:
@@ -136,19 +167,16 @@ def _username(prefix: str, titles: set[str]) -> str:
 
 
 def _brightspace(nodes: Sequence[Node]) -> dict[Node, Label]:
-    matches = _matches(_BRIGHTSPACE, nodes)
-    # One number is the assignment's, so it is the same throughout a download.
-    firsts, seconds = ({match[key] for match in matches.values()} for key in ("first", "second"))
-    key = "second" if len(firsts) == 1 and len(seconds) > 1 else "first"
+    """One number is the student's and one the assignment's. No name says which: keep both."""
     return {
         node: Label(
-            student=match[key],
+            student=match["id"],
             name=match["name"],
             platform="brightspace",
             filename=match["file"] or "",
             submitted_at=_brightspace_time(match),
         )
-        for node, match in matches.items()
+        for node, match in _matches(_BRIGHTSPACE, nodes).items()
     }
 
 

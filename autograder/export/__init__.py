@@ -2,7 +2,7 @@
 
 from autograder.export.feedback_zip import write_feedback_zip
 from autograder.export.fill import fill_roster
-from autograder.export.rosters import PLATFORMS
 from autograder.export.summary import ExportSummary
+from autograder.roster.exports import PLATFORMS
 
 __all__ = ["PLATFORMS", "ExportSummary", "fill_roster", "write_feedback_zip"]

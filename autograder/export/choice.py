@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from autograder.export.matching import words
-from autograder.export.rosters import Column, Roster
+from autograder.roster.exports import Column, Roster
+from autograder.roster.names import words
 from autograder.vocabulary.errors import GraderError
 
 

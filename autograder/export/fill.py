@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.export.choice import choose
+from autograder.export.importers import upload_file
 from autograder.export.matching import Match, match_students
-from autograder.export.numbers import decimal_sign, read_number, write_number
-from autograder.export.rosters import Column, Roster, read_roster
-from autograder.export.sheet import Record
 from autograder.export.summary import ExportSummary
-from autograder.output.files import replacing
+from autograder.output.files import write_whole
 from autograder.output.formula import as_html
+from autograder.roster.exports import Column, Roster, read_roster
+from autograder.roster.numbers import decimal_sign, read_number, write_number
+from autograder.roster.sheet import Record
 from autograder.vocabulary.errors import GraderError
 from autograder.vocabulary.row import Row, Status
 
@@ -22,12 +23,19 @@ _NO_MARK_YET = re.compile(r"-*|needs (grading|marking)|in progress", re.IGNORECA
 
 
 def fill_roster(
-    rows: Sequence[Row], roster: Path, platform: str, output: Path, *, column: str | None = None
+    rows: Sequence[Row],
+    roster: Path,
+    platform: str,
+    output: Path,
+    *,
+    column: str | None = None,
+    only_column: bool = False,
 ) -> ExportSummary:
     """Copy `roster` to `output` with one assignment's marks in one column, and nothing else moved.
 
     The assignment and the column are the only ones on offer, or the only pair whose names agree.
     """
+    rows = [row for row in rows if row.status is not Status.MISSING]
     if not rows:
         raise GraderError("There are no grades to export. Run `autograder grade` first.")
     table = read_roster(roster, platform)
@@ -46,22 +54,40 @@ def fill_roster(
     assignments = list(matches)
     if platform == "moodle":
         # Moodle numbers the participants afresh for each assignment, so the numbers tell which.
-        assignments = [a for a in matches if any(m.person for m in matches[a])] or assignments
+        assignments = [a for a in matches if any(map(_has_its_number, matches[a]))] or assignments
     assignment, target = choose(table, assignments, column, roster.name)
 
-    filler = _Filler(table, target, ExportSummary(assignment, target.title, output))
-    filler.fill(matches[assignment])
+    if target.display:
+        raise GraderError(
+            f'"{target.title}" is shown as {target.display}, not in points. In Blackboard, set the '
+            "column's Primary Display to Score, and download it again."
+        )
+
+    summary = ExportSummary(assignment, target.title, output, matches[assignment])
+    filler = _Filler(table, platform, target, summary)
+    filler.fill(summary.matches)
     if platform == "brightspace" and not any(person.name for person in table.people):
-        filler.summary.notes.append(
+        summary.notes.append(
             "Brightspace's downloads are matched by name: export with First Name and Last Name."
         )
-    with replacing(output) as draft:
-        draft.write_bytes(table.sheet.with_changes(filler.changes))
-    return filler.summary
+    data, notes = upload_file(table, platform, target, filler.changes, only_column)
+    summary.notes += notes
+    write_whole(output, data)
+    return summary
+
+
+def _has_its_number(match: Match) -> bool:
+    row, person = match.row, match.person
+    if person is None or match.by_name:
+        return False
+    return not row.ids or (row.platform == "moodle" and f"_{person.key}_assign" in row.origin)
 
 
 class _Filler:
-    def __init__(self, roster: Roster, column: Column, summary: ExportSummary) -> None:
+    def __init__(
+        self, roster: Roster, platform: str, column: Column, summary: ExportSummary
+    ) -> None:
+        self.platform = platform
         self.roster = roster
         self.column = column
         self.summary = summary
@@ -97,9 +123,11 @@ class _Filler:
         before = record[self.column.index] if record else ""
         has_mark = not _NO_MARK_YET.fullmatch(before)
         mark = self._mark(row)
-        if record is None or mark is None or _EXCUSED.fullmatch(before):
+        is_too_high = self.platform == "moodle" and self._is_above_maximum(mark)
+        if record is None or mark is None or is_too_high or _EXCUSED.fullmatch(before):
             reasons = [
                 match.problem,
+                f"Moodle skips a mark above its maximum of {self.points:g}" if is_too_high else "",
                 "" if mark is not None else _shown(row.status.value, row.note),
                 "" if mark is None else f"the mark is {mark}",
                 f"{before} in the file is kept" if has_mark else "",
@@ -122,6 +150,9 @@ class _Filler:
             return None
         scale = self.points / row.max_score if self.points and row.max_score else 1
         return write_number(row.score * scale, self.sign)
+
+    def _is_above_maximum(self, mark: str | None) -> bool:
+        return bool(self.points and (read_number(mark or "", self.sign) or 0) > self.points)
 
     def _comment(self, record: Record, comments: str, who: str) -> None:
         if self.column.comments is None:
@@ -152,8 +183,12 @@ class _Filler:
         lost = (match.row.name for match in matches if match.person is None)
         if not self.roster.sheet.is_unicode and not "".join(lost).isascii():
             notes.append('The file is not Unicode, which garbles names. Save it as "CSV UTF-8".')
-        if self.roster.header.line > 1:
-            notes.append("The file has lines above its titles, which the platform may refuse.")
+        left = len(self.roster.people) - self.summary.filled
+        if self.platform == "canvas" and left:
+            notes.append(
+                f"Cells left as the roster had them: {left}. Canvas takes those too, blank or not, "
+                "so use a roster that is newer than any mark you typed into this column."
+            )
 
 
 def _shown(main: str, aside: str) -> str:

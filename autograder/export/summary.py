@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.export.matching import Match
+
 
 @dataclass
 class ExportSummary:
     assignment: str
     column: str
     output: Path
+    matches: list[Match]
     filled: int = 0
     notes: list[str] = field(default_factory=list)
     """Facts about the whole file, such as its scaling."""

@@ -12,6 +12,9 @@ class Status(StrEnum):
     """Fully scored, but on a guess that the note explains."""
     UNREADABLE = "unreadable"
     NO_NOTEBOOK = "no-notebook"
+    MISSING = "missing"
+    """On the roster, with nothing handed in."""
+    EXCUSED = "excused"
 
 
 @dataclass(frozen=True)
@@ -29,3 +32,7 @@ class Row:
     platform: str = ""
     origin: str = ""
     """The graded file's path inside the download."""
+    ids: tuple[tuple[str, str], ...] = ()
+    """What a roster or a correction ties to this person: each a platform (or "") and an id."""
+    group: str = ""
+    """The group whose work this is, if it is a group's."""

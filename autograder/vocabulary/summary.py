@@ -14,6 +14,8 @@ _WORDS = {
     Status.FLAGGED: "flagged",
     Status.UNREADABLE: "unreadable",
     Status.NO_NOTEBOOK: "with no notebook",
+    Status.MISSING: "missing",
+    Status.EXCUSED: "excused",
 }
 
 

@@ -101,7 +101,7 @@ def test_blackboard(gather):
 
 
 @pytest.mark.parametrize("numbers", ["{}-900", "900-{}"])
-def test_brightspace_takes_the_number_that_varies(gather, numbers):
+def test_brightspace_goes_by_both_numbers(gather, numbers):
     one, two = numbers.format(11), numbers.format(12)
     found = gather(
         [
@@ -112,16 +112,33 @@ def test_brightspace_takes_the_number_that_varies(gather, numbers):
         ]
     )
     assert [(u.student, u.filename, u.submitted_at) for u in found.uploads] == [
-        ("11", "spread.ipynb", datetime(2026, 9, 24, 0, 5)),
-        ("11", "spread.ipynb", datetime(2026, 9, 24, 21, 26)),
-        ("12", "a - b.ipynb", datetime(2026, 10, 3, 12, 5)),
+        (one, "spread.ipynb", datetime(2026, 9, 24, 0, 5)),
+        (one, "spread.ipynb", datetime(2026, 9, 24, 21, 26)),
+        (two, "a - b.ipynb", datetime(2026, 10, 3, 12, 5)),
     ]
     assert found.skipped == []
 
 
-def test_brightspace_keeps_two_names_with_one_number_apart(gather):
-    found = gather([f"1-9 - Synthetic {n} - Sep 24, 2026 926 PM/a.ipynb" for n in "AB"])
-    assert [upload.student for upload in found.uploads] == ["1 Synthetic A", "1 Synthetic B"]
+@pytest.mark.parametrize("others", [[], ["777-12"], ["778-11"]])
+def test_a_brightspace_id_does_not_depend_on_the_rest_of_the_download(gather, others):
+    found = gather([f"{n} - Synthetic - Sep 24, 2026 926 PM/a.ipynb" for n in ["777-11", *others]])
+    assert found.uploads[0].student == "777-11"
+
+
+@pytest.mark.parametrize(
+    ("name", "student", "sender", "filename"),
+    [
+        ("team_1_3143_207801_spread.ipynb", "3143", "team_1", "spread.ipynb"),
+        ("team_1_LATE_3143_207801_spread.ipynb", "3143", "team_1", "spread.ipynb"),
+        ("owls_12_3143_207801_01_spread.ipynb", "3143", "owls_12", "01_spread.ipynb"),
+        ("group_2026_3143_207801_a.ipynb", "3143", "group_2026", "a.ipynb"),
+        ("synthetic_3143_207801_20261234_a.ipynb", "3143", "synthetic", "20261234_a.ipynb"),
+        ("synthetic_42_207801_01_a.ipynb", "42", "synthetic", "01_a.ipynb"),
+    ],
+)
+def test_numbers_beside_canvas_ids(gather, name, student, sender, filename):
+    found = gather([name, "other_9000_207900_a.ipynb"])
+    assert (student, sender, filename) in [(u.student, u.name, u.filename) for u in found.uploads]
 
 
 def test_nbgrader_tree(gather):

@@ -47,10 +47,11 @@ def test_every_file_reaches_its_sender(platform, students, time):
             "brightspace": f"{number}-55 - {name} - {time:%b %d, %Y %I%M %p}/",
         }[platform]
         files[prefix + own] = str(number).encode()
-        expected.add((str(number), own, time if platform.startswith("b") else None, platform))
+        student = f"{number}-55" if platform == "brightspace" else str(number)
+        expected.add((student, own, time if platform.startswith("b") else None, platform))
     found, contents = collected(zipped(files))
     assert {(u.student, u.filename, u.submitted_at, u.platform) for u in found.uploads} == expected
-    assert contents == [upload.student.encode() for upload in found.uploads]
+    assert contents == [upload.student.removesuffix("-55").encode() for upload in found.uploads]
 
 
 @SEEDED

@@ -1,5 +1,6 @@
 """The file comes back byte for byte, but for the marks."""
 
+import codecs
 import csv
 import io
 from dataclasses import replace
@@ -29,6 +30,10 @@ def parsed(text, separator=","):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
 
 
+def _starts_as_utf8(save):
+    return save("Ê\n").removeprefix(codecs.BOM_UTF8).startswith("Ê".encode())
+
+
 @pytest.mark.parametrize("platform", PLATFORMS)
 @pytest.mark.parametrize(
     "save",
@@ -46,7 +51,10 @@ def parsed(text, separator=","):
 def test_only_the_marks_change(fill, platform, save):
     roster = ROSTERS[platform]
     output, summary = fill(platform, save(roster.format("", "")), two_rows(platform))
-    assert output == save(roster.format("14.5", "20"))
+    # What Canvas could not read is saved afresh, which test_uploads.py covers.
+    is_saved_afresh = any(note.startswith("Saved as UTF-8") for note in summary.notes)
+    assert is_saved_afresh == (platform == "canvas" and not _starts_as_utf8(save))
+    assert is_saved_afresh or output == save(roster.format("14.5", "20"))
     assert (summary.filled, summary.not_filled, summary.absent) == (2, [], [])
 
 
@@ -83,7 +91,7 @@ def test_a_translated_moodle_worksheet(fill):
     ("encoding", "word", "name"), [("cp1251", "Участник ", "Студент"), ("cp932", "参加者", "合成")]
 )
 def test_a_worksheet_in_a_local_code_page(fill, encoding, word, name):
-    roster = f"ID,a,b,c,d\n{word}101,{name},{{}},20,-\n"
+    roster = f"ID,a,b,c,d,e\n{word}101,{name},-,{{}},20,-\n"
     output, _ = fill(
         "moodle", roster.format("").encode(encoding), [row("101", name, platform="moodle")]
     )
@@ -99,11 +107,11 @@ def test_a_worksheet_in_a_local_code_page(fill, encoding, word, name):
 def test_any_cells_survive(fill, people, separator, quoting):
     def save(mark):
         lines = [[name, str(n), section, mark] for n, (name, section) in enumerate(people, 1)]
-        table = [["Student", "ID", "Section", "HW (1)"], *lines]
+        table = [["Last Name", "Username", "Section", "HW |1"], *lines]
         return written(table, delimiter=separator, quoting=quoting)
 
-    rows = [row(str(n + 1), score=7.0, platform="canvas") for n in range(len(people))]
-    assert fill("canvas", save(""), rows)[0] == save("7")
+    rows = [row(str(n + 1), score=7.0, platform="blackboard") for n in range(len(people))]
+    assert fill("blackboard", save(""), rows)[0] == save("7")
 
 
 @SEEDED
@@ -119,7 +127,7 @@ def test_a_damaged_roster_is_filled_or_refused(fill, platform, at, cut, junk):
         assert str(error)
     else:
         assert summary.filled + len(summary.not_filled) == 2
-        assert summary.filled or output == data
+        assert summary.filled or output == data or any("Saved as" in n for n in summary.notes)
 
 
 @SEEDED

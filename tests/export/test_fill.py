@@ -30,6 +30,8 @@ def test_the_summary(fill):
     ]
     output, summary = fill("canvas", CANVAS.format("3.00", "EX"), rows)
     assert output == CANVAS.format("0", "EX")
+    assert summary.notes.pop().endswith("Add --only-column to leave them out.")
+    assert summary.notes.pop().startswith("Cells left as the roster had them: 1.")
     assert summary.lines() == [
         f'Wrote 1 mark for 01-signal-spread in "Signal spread (12)" to {summary.output}.',
         "Marks are scaled from 10 points to 20.",

@@ -5,8 +5,8 @@ The csv module forgets how each cell was quoted and how each line ended, so it c
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -55,15 +55,23 @@ class Sheet:
                 yield Record(line, raw, match[3])
                 line, raw = line + 1 + sum(text.count("\n") for text in raw), []
 
-    def with_changes(self, changes: Mapping[int, Mapping[int, str]]) -> bytes:
-        """The file with new values, given by the record's line and then by column."""
+    def with_changes(
+        self, changes: Mapping[int, Mapping[int, str]], only: Sequence[int] | None = None
+    ) -> "Sheet":
+        """With new values, by the record's line and then by column, and `only` some columns."""
         pieces = []
         for record in self.records():
             for column, value in changes.get(record.line, {}).items():
                 record.raw += [""] * (column + 1 - len(record.raw))
                 record.raw[column] = self._written(value, record.raw[column])
-            pieces.append(self.separator.join(record.raw) + record.ending)
-        return self.byte_order_mark + "".join(pieces).encode(self.encoding)
+            raw = (
+                record.raw if only is None else [record.raw[i] for i in only if i < len(record.raw)]
+            )
+            pieces.append(self.separator.join(raw) + record.ending)
+        return replace(self, text="".join(pieces))
+
+    def to_bytes(self) -> bytes:
+        return self.byte_order_mark + self.text.encode(self.encoding)
 
     @property
     def is_unicode(self) -> bool:

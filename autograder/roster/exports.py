@@ -6,18 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
 
-from autograder.export.numbers import is_number
-from autograder.export.sheet import Record, Sheet, has_open_quote, readings
+from autograder.roster.numbers import is_number
+from autograder.roster.sheet import Record, Sheet, has_open_quote, readings
 from autograder.vocabulary.errors import GraderError
 
 PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
 
-_ROWS_ABOVE_HEADER = 50
-_ID_TITLES = frozenset(
+ROWS_ABOVE_HEADER = 50
+ID_TITLES = frozenset(
     {"id", "sisuserid", "sisloginid", "integrationid", "identifier", "idnumber", "username"}
     | {"studentid", "orgdefinedid", "email", "emailaddress", "emailadresse"}
 )
-_NAME_TITLES = frozenset({"student", "fullname", "firstname", "lastname", "surname"})
+NAME_TITLES = frozenset({"student", "fullname", "firstname", "lastname", "surname"})
+GROUP_TITLES = frozenset(
+    {"group", "groupname", "team", "teamname", "groupe", "gruppe", "grupo", "gruppo", "groep"}
+)
+_STATUS_TITLES = frozenset({"status", "statut", "estado", "stato"})
 _OTHER_TITLES = frozenset(
     {"", "section", "rootaccount", "lastaccess", "availability", "childcourseid", "status"}
     | {"gradingnotes", "notesformat", "feedbacktolearner", "feedbackformat", "endoflineindicator"}
@@ -25,7 +29,8 @@ _OTHER_TITLES = frozenset(
 _EXPECTED = {
     "canvas": 'the columns "Student" and "ID". Use the gradebook\'s export',
     "moodle": 'a column of "Participant 123". Use the assignment\'s grading worksheet',
-    "blackboard": 'a column "Username". Use the Grade Center\'s Work Offline download',
+    "blackboard": 'a column "Username". Use the Grade Center\'s Work Offline download, made with '
+    "Blackboard's language set to English, since translated titles cannot be read",
     "brightspace": 'a column "OrgDefinedId" or "Username". Use the export from Grades',
 }
 _PARTICIPANT = re.compile(r"[^\d,;\t|]{2,40}[0-9]+")
@@ -41,6 +46,8 @@ class Column:
     """As the file writes them; "" where it does not."""
     comments: int | None = None
     """The column of comments that belongs to this one."""
+    display: str = ""
+    """What Blackboard shows in it, where that is not points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +57,7 @@ class Person:
     """The id that the platform's own download uses, where the export has it."""
     ids: tuple[str, ...]
     name: str
+    group: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,11 +79,11 @@ def check_platform(platform: str) -> None:
 def read_roster(path: Path, platform: str) -> Roster:
     check_platform(platform)
     for sheet in readings(path):
-        header = _find_header(list(islice(sheet.records(), _ROWS_ABOVE_HEADER)), platform)
+        header = _find_header(list(islice(sheet.records(), ROWS_ABOVE_HEADER)), platform)
         if header:
             body = [row for row in sheet.records() if row.line > header.line and any(row.cells())]
             for record in (header, *body):
-                _check_shape(path, record, header)
+                check_shape(path, record, header)
             readers = dict(
                 zip(PLATFORMS, (_canvas, _moodle, _blackboard, _brightspace), strict=True)
             )
@@ -85,14 +93,14 @@ def read_roster(path: Path, platform: str) -> Roster:
     )
 
 
-def _slug(title: str) -> str:
+def slug(title: str) -> str:
     return re.sub(r"[\W_]", "", title).casefold()
 
 
 def _find_header(records: Sequence[Record], platform: str) -> Record | None:
     rows = [record for record in records if len(record.raw) > 1 and any(record.cells())]
     for record in rows:
-        titles = set(map(_slug, record.cells()))
+        titles = set(map(slug, record.cells()))
         if {
             "canvas": "id" in titles and titles & {"student", "lastname"},
             "moodle": "identifier" in titles,
@@ -109,7 +117,7 @@ def _find_header(records: Sequence[Record], platform: str) -> Record | None:
     return None
 
 
-def _check_shape(path: Path, record: Record, header: Record) -> None:
+def check_shape(path: Path, record: Record, header: Record) -> None:
     """A row whose cells have slipped would get its mark in the wrong column."""
     if has_open_quote(record):
         raise GraderError(f"{path}, line {record.line}: a quotation mark is not closed.")
@@ -121,12 +129,12 @@ def _check_shape(path: Path, record: Record, header: Record) -> None:
 
 
 def _indices(header: Record, *slugs: str) -> list[int]:
-    return [index for index, title in enumerate(header.cells()) if _slug(title) in slugs]
+    return [index for index, title in enumerate(header.cells()) if slug(title) in slugs]
 
 
 def _plain_roster(sheet: Sheet, header: Record, body: Sequence[Record]) -> Roster:
     """What all four have in common."""
-    ids, names = _indices(header, *_ID_TITLES), _indices(header, *_NAME_TITLES)
+    ids, names = _indices(header, *ID_TITLES), _indices(header, *NAME_TITLES)
     people = [
         Person(row, "", tuple(row[i] for i in ids), " ".join(row[i] for i in names).strip())
         for row in body
@@ -134,23 +142,23 @@ def _plain_roster(sheet: Sheet, header: Record, body: Sequence[Record]) -> Roste
     others = [
         Column(index, title, title)
         for index, title in enumerate(header.cells())
-        if _slug(title) not in _ID_TITLES | _NAME_TITLES | _OTHER_TITLES
+        if slug(title) not in ID_TITLES | NAME_TITLES | _OTHER_TITLES
     ]
     return Roster(sheet, header, people, [], others)
 
 
-def _keyed(roster: Roster, slug: str) -> list[Person]:
-    index = _indices(roster.header, slug)[0]
+def _keyed(roster: Roster, title: str) -> list[Person]:
+    index = _indices(roster.header, title)[0]
     return [replace(p, key=p.record[index]) for p in roster.people if any(p.ids)]
 
 
 def _canvas(roster: Roster) -> Roster:
-    rows = (p.record for p in roster.people if "pointspossible" in map(_slug, p.record.cells()))
+    rows = (p.record for p in roster.people if "pointspossible" in map(slug, p.record.cells()))
     points = next(rows, Record(0, [], ""))
     others = [
         replace(column, points=points[column.index])
         for column in roster.others
-        if _slug(points[column.index]) != "readonly"
+        if slug(points[column.index]) != "readonly"
     ]
     columns = [
         replace(column, short_title=match[1])
@@ -166,8 +174,11 @@ def _blackboard(roster: Roster) -> Roster:
         short_title, bracket, rest = column.title.rpartition("[")
         # A total reads "[Total Pts: up to 100 Score]", and takes no grade.
         match = re.fullmatch(r"[^:]*: *([0-9][0-9.,]*+)([^\]]*)\](?: *\|[0-9]+)?", rest)
-        if bracket and match and _slug(short_title) not in ("total", "weightedtotal"):
-            columns.append(Column(column.index, column.title, short_title, match[1]))
+        if bracket and match and slug(short_title) not in ("total", "weightedtotal"):
+            display = "" if slug(match[2]) in ("", "score") else match[2].strip()
+            columns.append(
+                replace(column, short_title=short_title, points=match[1], display=display)
+            )
         elif not bracket and (match := re.fullmatch(r"(.*)\|[0-9]+", column.title)):
             columns.append(replace(column, short_title=match[1]))
     comments = _indices(roster.header, "feedbacktolearner")
@@ -193,9 +204,8 @@ def _brightspace(roster: Roster) -> Roster:
 def _moodle(roster: Roster) -> Roster:
     header = roster.header
     identifier = (_indices(header, "identifier") or [0])[0]
-    translated = not _indices(header, "identifier")
     people = [
-        replace(p, key=match[1], ids=(*p.ids, match[1]), name=p.record[1] if translated else p.name)
+        replace(p, key=match[1], ids=(p.record[identifier], *p.ids, match[1]))
         for p in roster.people
         if (match := re.search(r"(?<![0-9])([0-9]+)$", p.record[identifier]))
     ]
@@ -212,6 +222,12 @@ def _moodle(roster: Roster) -> Roster:
     maxima = [index for index in maxima if index not in grades]
     stated = (person.record[index] for index in maxima[-1:] for person in people)
     points = next(filter(None, stated), "")
+    # Under blind marking there is no name, and the status comes second.
+    has_name = slug(header[1]) not in _STATUS_TITLES and min(grades, default=0) > 2
+    if has_name and not _indices(header, "identifier"):
+        people = [replace(person, name=person.record[1]) for person in people]
+    for index in _indices(header, *GROUP_TITLES):
+        people = [replace(person, group=person.record[index]) for person in people]
     comments = next(iter(_indices(header, "feedbackcomments", "feedbackalskommentar")), None)
     columns = [Column(index, header[index], header[index], points, comments) for index in grades]
     others = [] if columns else roster.others
