@@ -24,12 +24,13 @@ def grade(
     jobs: int | None = None,
     timeout: float | None = None,
     shared_process: bool = False,
+    force: bool = False,
     say: Callable[[str], None] = _silent,
     progress: Callable[[int, int], None] = _silent,
 ) -> Summary:
     """Do what `autograder grade` does. `say` gets warnings; `progress` gets done and total."""
     with launcher() as children:
-        from autograder.batch import run_batch
+        from autograder.batch.run import run_batch
         from autograder.course.folder import Course
         from autograder.record.folder import GradingFolder
 
@@ -43,6 +44,7 @@ def grade(
             jobs=jobs,
             timeout=timeout,
             shared_process=shared_process,
+            force=force,
             say=say,
             progress=progress,
         )

@@ -163,8 +163,9 @@ def check(notebook: Path, timeout: float | None) -> None:
 @click.option(
     "--shared-process",
     is_flag=True,
-    help="Run tests in the student's process, as nbgrader does, for tests that need live objects.",
+    help="Run every test in the student's process alone, as nbgrader does.",
 )
+@click.option("--force", is_flag=True, help="Grade again even what has not changed.")
 def grade(paths: tuple[Path, ...], **options: Any) -> None:
     """Grade LMS downloads, folders or notebooks.
 

@@ -6,7 +6,7 @@ from autograder.vocabulary.result import Question, Result
 
 
 def as_results(result: Result) -> dict[str, Any]:
-    notes = [note.text for note in result.notes]
+    notes = [note.text for note in result.notes if note.for_student]
     if result.submission.problem:
         return not_graded(notes)
     automatic = [question for question in result.questions if not question.by_hand]

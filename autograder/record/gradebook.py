@@ -21,7 +21,7 @@ from autograder.course.assignment import Assignment
 from autograder.output.files import replacing
 from autograder.record.cell_tables import sync_assignment
 from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Question, Result
 
 _RESULTS = sql.Table(
@@ -161,8 +161,7 @@ class Gradebook:
                     entry, api.Grade, entry.grades, notebook.grade_cells + notebook.task_cells
                 ):
                     place = (notebook.name, cell.name)
-                    if reason := _update(grade, now.get(place), then.get(place)):
-                        result.notes.append(Note(f"{cell.name} was marked {reason}."))
+                    result.notes += _update(grade, now.get(place), then.get(place))
                 self._rows(
                     entry,
                     api.Comment,
@@ -207,15 +206,15 @@ class Gradebook:
             yield (row[0], row[1]), (row[2], row[3]), *row[4:]
 
 
-def _update(grade: Any, now: Question | None, then: Question | None) -> str:
+def _update(grade: Any, now: Question | None, then: Question | None) -> list[Note]:
     """Returns why a manual mark here needs another look, if it does."""
     grade.auto_score = now.score if now else None
     if grade.manual_score is None:
         grade.needs_manual_grade = grade.auto_score is None
-        return ""
+        return []
     if now and grade.manual_score > now.points:
         grade.needs_manual_grade = True
-        return f"{grade.manual_score:g}, and is now worth {now.points:g}"
+        return [Kind.MARK_TOO_HIGH.note(cell=now.id, mark=grade.manual_score, points=now.points)]
     if now and (then is None or then.answer_digest != now.answer_digest):
         grade.needs_manual_grade = True
-    return "on earlier work" if now and grade.needs_manual_grade else ""
+    return [Kind.MARK_OUTDATED.note(cell=now.id)] if now and grade.needs_manual_grade else []

@@ -2,12 +2,10 @@
 
 from autograder.collect.identity import safe_ids
 from autograder.record.folder import GradingFolder
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Result
 from autograder.vocabulary.row import Status
 from autograder.vocabulary.submission import Submission
-
-_SCORED_HIGHER = "It replaces work that had earned more:"
 
 
 def told_apart(new: Submission, old: Submission) -> Submission:
@@ -46,7 +44,7 @@ def following(new: Submission, old: Submission, folder: GradingFolder) -> Submis
 def warnings_on_replacing(new: Result, old: Result) -> list[Note]:
     """Work that is worse than what it replaces may be the wrong file."""
     if new.work_digest == old.work_digest:
-        return [note for note in old.notes if note.text.startswith(_SCORED_HIGHER)]
+        return [note for note in old.notes if note.is_a(Kind.REPLACES_BETTER)]
     if new.submission.problem or new.automatic_score >= old.automatic_score:
         return []
-    return [Note(f"{_SCORED_HIGHER} {old.automatic_score:g} automatic marks.", flag=True)]
+    return [Kind.REPLACES_BETTER.note(flag=True, score=old.automatic_score)]

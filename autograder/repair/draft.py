@@ -10,7 +10,7 @@ from autograder.course.assignment import Template
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Cell
 from autograder.repair.matching import lines_of
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind, Note
 
 
 @dataclass(eq=False)
@@ -83,8 +83,8 @@ class Draft:
     """The names of what was handed in with the notebook."""
 
     def tell(self, text: str, *, flag: bool = False) -> None:
-        if Note(text, flag) not in self.notes:
-            self.notes.append(Note(text, flag))
+        if (note := Kind.WORDED.note(text=text, flag=flag)) not in self.notes:
+            self.notes.append(note)
 
     def flag_doubts(self) -> None:
         for doubt in self.doubts:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind, Note
 
 MOST_CELLS = 2000
 
@@ -66,16 +66,16 @@ def parse_notebook(data: bytes) -> SavedNotebook:
     saved = document.get("cells")
     if isinstance(sheets := document.get("worksheets"), list) and sheets:
         saved = _table(sheets[0]).get("cells")
-        notes.append(Note("The notebook is in an older format, and was converted."))
+        notes.append(Kind.OLD_FORMAT.note())
     if not isinstance(saved, list):
         raise Unreadable("is JSON, but not a notebook")
     if len(saved) > MOST_CELLS:
         raise Unreadable(f"has more than the limit of {MOST_CELLS} cells")
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        notes.append(Note("The file began with a byte-order mark, which was ignored."))
+        notes.append(Kind.BYTE_ORDER_MARK.note())
     kernel = _text(_table(_table(document.get("metadata")).get("kernelspec")).get("name"))
     if kernel not in ("", "python3"):
-        notes.append(Note(f"It names the kernel {kernel[:40]!r}; the course's Python was used."))
+        notes.append(Kind.OTHER_KERNEL.note(kernel=kernel[:40]))
     return SavedNotebook([_cell(_table(cell)) for cell in saved], notes)
 
 

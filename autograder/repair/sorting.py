@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from autograder.collect import Upload
 from autograder.repair.reading import SavedCell, Unreadable, read_notebook
 from autograder.repair.recognizing import NotebookKey, Recognizer
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.row import Status
 from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT, Submission
 
@@ -115,10 +115,15 @@ def _submission(
             chosen[key.notebook] = _choose(versions, key, notes)
     latest = max(chosen.values() or files, key=lambda file: file.upload.attempt).upload
     broken = [file for file in files if file.problem and file.upload.attempt >= latest.attempt]
-    notes += [Note(f"{file.upload.filename} {file.problem}.", bool(chosen)) for file in broken]
+    notes += [
+        Kind.BAD_FILE.note(flag=bool(chosen), file=file.upload.filename, cause=file.problem)
+        for file in broken
+    ]
     strays = [f for f in files if f.is_notebook and f.key and f.key.assignment != assignment]
     notes += [
-        Note(f"{f.upload.filename} is a notebook of {f.key.assignment}.") for f in strays if f.key
+        Kind.OTHER_ASSIGNMENT.note(file=f.upload.filename, assignment=f.key.assignment)
+        for f in strays
+        if f.key
     ]
 
     others = [file.upload for file in files if not file.key and not file.problem]
@@ -127,10 +132,10 @@ def _submission(
         problem = Status.UNREADABLE if broken else Status.NO_NOTEBOOK
         if not broken:
             sent = [f"{upload.filename} {upload.problem}".strip() for upload in others[:5]]
-            notes.insert(0, Note("No notebook for this assignment was handed in."))
-            notes += [Note(f"Received: {'; '.join(sent)}.")] if any(sent) else []
+            notes.insert(0, Kind.NO_NOTEBOOK.note())
+            notes += [Kind.RECEIVED.note(files="; ".join(sent))] if any(sent) else []
     elif any(upload.attempt[:1] > latest.attempt[:1] and upload.filename for upload in others):
-        notes.append(Note("A later file is not a notebook, so the notebook before it was graded."))
+        notes.append(Kind.LATER_FILE.note())
     downloaded = [file.upload for file in files if file.upload.platform]
     sender = downloaded[-1] if downloaded and latest.given_alone else latest
     return Submission(
@@ -176,17 +181,15 @@ def _choose(versions: list[_File], key: NotebookKey, notes: list[Note]) -> _File
     if rivals := [file for file in different if _sent_together(file.upload, best.upload)]:
         is_guess = any(file.blanks <= best.blanks + 1 for file in rivals)
         passed_over = ", ".join(file.upload.filename for file in rivals)
-        notes.append(
-            Note(f"Of different copies, {name} was graded and not {passed_over}.", is_guess)
-        )
+        notes.append(Kind.RIVAL_COPIES.note(flag=is_guess, file=name, others=passed_over))
     elif different and best.upload.given_alone:
-        notes.append(Note(f"{name} was graded in place of what was handed in."))
+        notes.append(Kind.REPLACEMENT.note(file=name))
     elif different:
         emptier = any(file.blanks < best.blanks for file in different)
-        remark = " An earlier one has more of its answers filled in." if emptier else ""
-        notes.append(Note(f"The latest of {len(versions)} attempts was graded.{remark}", emptier))
+        kind = Kind.EMPTIER_ATTEMPT if emptier else Kind.LATEST_ATTEMPT
+        notes.append(kind.note(flag=emptier, count=len(versions)))
     elif PurePosixPath(name).name not in (expected, f"{best.upload.student}.ipynb"):
-        notes.append(Note(f"{name} was recognized by its content as {expected}."))
+        notes.append(Kind.RECOGNIZED.note(file=name, expected=expected))
     return best
 
 
@@ -214,5 +217,5 @@ def _extras(
             else:
                 left_out += 1
     if left_out:
-        notes.append(Note(f"{left_out} other files were left out, past {most_megabytes:g} MB."))
+        notes.append(Kind.FILES_LEFT_OUT.note(count=left_out, megabytes=most_megabytes))
     return extras

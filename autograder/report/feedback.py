@@ -76,7 +76,8 @@ def write_feedback(folder: GradingFolder, standing: Standing) -> None:
     """Write the page, unless it is up to date: its last line is a digest of what it shows."""
     row, result = standing.row, standing.result
     marks = sorted(standing.marks.scores.items()), sorted(standing.marks.comments.items())
-    shown = repr((row.score, row.max_score, standing.lateness, marks, result.fingerprint))
+    outcome = standing.marks.flagged, result.model_dump_json()
+    shown = repr((row.score, row.max_score, standing.lateness, marks, outcome))
     stamp = f"\n<!-- {hashlib.sha256(shown.encode()).hexdigest()} -->\n".encode()
     path = folder.feedback(row.student, row.assignment)
     if path.exists() and path.read_bytes().endswith(stamp):

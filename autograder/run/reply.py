@@ -15,7 +15,15 @@ def printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-Text = Annotated[str, AfterValidator(lambda text: printable(text[:4000]))]
+def _short(text: str) -> str:
+    return printable(text[:4000])
+
+
+def _trimmed(failure: Failure) -> Failure:
+    return Failure._make(_short(part) if isinstance(part, str) else part for part in failure)
+
+
+Text = Annotated[str, AfterValidator(_short)]
 Output = tuple[Literal["text", "png"], Annotated[str, AfterValidator(printable)]]
 
 
@@ -26,7 +34,7 @@ class ErrorReport(BaseModel):
     where: Text = ""
     line: int = 0
     """The line of the cell that was running."""
-    failure: tuple[Text, Text, Text, Text, Text, Text, Text, bool, Text] | None = None
+    failure: Annotated[Failure, AfterValidator(_trimmed)] | None = None
 
     @property
     def name(self) -> str:
@@ -41,7 +49,7 @@ class ErrorReport(BaseModel):
 
     def as_failure(self) -> Failure:
         if self.failure:
-            return Failure(*self.failure)
+            return self.failure
         if "NotImplementedError" in self.classes:
             return Failure(difference="This question has no answer yet.", unanswered=True)
         return Failure(actual=str(self), difference=self.where)

@@ -1,7 +1,7 @@
 """Grades one submission: repair, run, score."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment
@@ -13,7 +13,7 @@ from autograder.run.kernel import Kernel, Sandbox
 from autograder.run.session import Budget
 from autograder.score import write_up
 from autograder.score.trial import Trial
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Graded, Result
 from autograder.vocabulary.row import Status
 from autograder.vocabulary.submission import Submission
@@ -23,6 +23,10 @@ from autograder.vocabulary.submission import Submission
 class Grader:
     sandbox: Sandbox
     shared_process: bool = False
+
+    def with_timeout(self, seconds: float) -> "Grader":
+        limits = replace(self.sandbox.limits, timeout=seconds)
+        return replace(self, sandbox=replace(self.sandbox, limits=limits))
 
     def unconfined(self) -> str:
         """A warning if this system cannot confine students' code, and otherwise ""."""
@@ -48,7 +52,7 @@ class Grader:
                 try:
                     draft = repair(read_notebook(path, self.sandbox.limits.file_mb), template, own)
                 except Unreadable as cause:
-                    return failed(submission, f"{path.name} {cause}.")
+                    return failed(submission, Kind.BAD_FILE.note(file=path.name, cause=str(cause)))
                 trials[template.name] = Trial(
                     draft, self.sandbox, budget, self.shared_process, files
                 )
@@ -71,8 +75,8 @@ class Grader:
             notebooks[template.name] = written.notebook
             result.notebooks.append(template.name)
             result.questions += written.questions
-            prefix = f"{template.name}: " if len(assignment.templates) > 1 else ""
-            result.notes += [Note(prefix + note.text, note.flag) for note in written.notes]
+            about = template.name if len(assignment.templates) > 1 else ""
+            result.notes += [note.model_copy(update={"notebook": about}) for note in written.notes]
         return Graded(result, notebooks)
 
     def grade_notebooks(self, notebooks: dict[str, Notebook], assignment: Assignment) -> Result:
@@ -97,6 +101,6 @@ class Grader:
         return ""
 
 
-def failed(submission: Submission, cause: str) -> Graded:
+def failed(submission: Submission, cause: Note) -> Graded:
     unreadable = submission.model_copy(update={"problem": Status.UNREADABLE})
-    return Graded(Result(submission=unreadable, notes=[*submission.notes, Note(cause)]), {})
+    return Graded(Result(submission=unreadable, notes=[*submission.notes, cause]), {})

@@ -13,6 +13,7 @@ from autograder.course.assignment import Assignment
 from autograder.run.launch import can_fork, exit_with_parent
 from autograder.score.grader import Grader, failed
 from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.note import Kind
 from autograder.vocabulary.result import Graded
 from autograder.vocabulary.submission import Submission
 
@@ -25,14 +26,15 @@ def _start_worker(grader: Grader, assignments: dict[str, Assignment]) -> None:
     _WORK.set((grader, assignments))
 
 
-def _grade(submission: Submission) -> Graded:
+def _grade(submission: Submission, timeout: float) -> Graded:
     grader, assignments = _WORK.get()
+    grader = grader.with_timeout(timeout)
     try:
         return grader.grade(submission, assignments[submission.assignment])
     except GraderError:
         raise
     except Exception as error:  # One odd file must not stop the class, nor score a silent zero.
-        return failed(submission, f"The grader failed on it: {type(error).__name__}: {error}")
+        return failed(submission, Kind.GRADER_FAILED.note(error=f"{type(error).__name__}: {error}"))
 
 
 def _solution_fault(assignment: str) -> str:
@@ -59,14 +61,17 @@ class Pool:
     def solution_faults(self) -> list[str]:
         return list(filter(None, self._executor.map(_solution_fault, self._names)))
 
-    def grade(self, submissions: list[Submission]) -> Iterator[Graded]:
-        """As they finish. Few are under way at once, so memory does not grow with the class."""
-        waiting = iter(submissions)
-        running: set[Future[Graded]] = set()
+    def grade(self, work: list[tuple[Submission, float]]) -> Iterator[tuple[int, Graded]]:
+        """Each submission within its time limit. Yields its index and result as it finishes.
+
+        Few are under way at once, so memory does not grow with the class.
+        """
+        waiting = enumerate(work)
+        running: dict[Future[Graded], int] = {}
         while True:
-            more = islice(waiting, 3 * self._jobs - len(running))
-            running |= {self._executor.submit(_grade, submission) for submission in more}
+            for index, each in islice(waiting, 3 * self._jobs - len(running)):
+                running[self._executor.submit(_grade, *each)] = index
             if not running:
                 return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()

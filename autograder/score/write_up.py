@@ -17,7 +17,7 @@ from autograder.repair.restoring import restore
 from autograder.run.session import CellRun
 from autograder.score import rules
 from autograder.score.trial import Trial
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Question
 
 _NO_ANSWER = Failure(difference="No answer was written here.", unanswered=True)
@@ -56,11 +56,11 @@ def of_trial(trial: Trial) -> WriteUp:
         errors += [run.error for run in trial.shown.values()]
         if any(error and error.name == "Out of time" for error in errors):
             limit = trial.sandbox.limits.timeout
-            notes.append(Note(f"Code ran past its share of the {limit:g} s limit.", flag=True))
+            notes.append(Kind.OUT_OF_TIME.note(flag=True, limit=limit))
         if any(error and error.name == "ModuleNotFoundError" for error in errors):
-            notes.append(Note("It imports a package that the grader does not have.", flag=True))
+            notes.append(Kind.PACKAGE_MISSING.note(flag=True))
         if any(error and error.name == "PermissionError" for error in errors):
-            notes.append(Note("It tries something that the grader does not allow.", flag=True))
+            notes.append(Kind.NOT_ALLOWED.note(flag=True))
     return WriteUp(questions, notes, _notebook(draft, written))
 
 
@@ -73,7 +73,7 @@ def of_missing(template: Template) -> WriteUp:
     questions = _questions(draft, written)
     for question in questions:
         question.score, question.failure = 0.0, _NO_ANSWER
-    note = Note("This notebook was not handed in, and scores 0.", flag=True)
+    note = Kind.NOTEBOOK_MISSING.note(flag=True)
     return WriteUp(questions, [note], _notebook(draft, written))
 
 
@@ -132,9 +132,13 @@ def _cell_notes(trial: Trial) -> list[Note]:
             continue
         opening = cell.source.strip().partition("\n")[0][:40]
         outcome = "its definitions were still used" if run.salvaged else "grading went on"
-        notes.append(Note(f"The cell “{opening}” failed ({run.error.name[:40]}); {outcome}."))
+        notes.append(
+            Kind.WORDED.note(
+                text=f"The cell “{opening}” failed ({run.error.name[:40]}); {outcome}."
+            )
+        )
     if (more := len(notes) - _MOST_CELL_NOTES) > 0:
-        notes[_MOST_CELL_NOTES:] = [Note(f"So did {more} more.")]
+        notes[_MOST_CELL_NOTES:] = [Kind.MORE_FAILED.note(count=more)]
     return notes
 
 

@@ -1,9 +1,128 @@
-"""Something to tell the student and the instructor about a submission."""
+"""Something to tell about a submission: kept as a kind and its data, and worded when shown."""
 
-from typing import NamedTuple
+from enum import Enum, StrEnum
+from typing import Any
+
+from pydantic import BaseModel, model_validator
+
+Datum = str | int | float
 
 
-class Note(NamedTuple):
-    text: str
+class Audience(StrEnum):
+    EVERYONE = "everyone"
+    INSTRUCTOR = "instructor"
+
+
+class Kind(Enum):
+    """Grading folders store these names and their data's keys, so neither may change."""
+
+    def __init__(self, words: str, audience: Audience = Audience.EVERYONE) -> None:
+        self.words, self.audience = words, audience
+
+    def note(self, *, flag: bool = False, **data: Datum) -> "Note":
+        return Note(kind=self.name, audience=self.audience, data=data, flag=flag)
+
+    WORDED = "{text}"
+    """From format 1, which kept sentences."""
+
+    # The files.
+    BAD_FILE = "{file} {cause}."
+    OTHER_ASSIGNMENT = "{file} is a notebook of {assignment}."
+    NO_NOTEBOOK = "No notebook for this assignment was handed in."
+    RECEIVED = "Received: {files}."
+    LATER_FILE = "A later file is not a notebook, so the notebook before it was graded."
+    RIVAL_COPIES = "Of different copies, {file} was graded and not {others}."
+    REPLACEMENT = "{file} was graded in place of what was handed in."
+    LATEST_ATTEMPT = "The latest of {count} attempts was graded."
+    EMPTIER_ATTEMPT = (
+        "The latest of {count} attempts was graded. "
+        "An earlier one has more of its answers filled in."
+    )
+    RECOGNIZED = "{file} was recognized by its content as {expected}."
+    FILES_LEFT_OUT = "{count} other files were left out, past {megabytes:g} MB."
+    NOTEBOOK_MISSING = "This notebook was not handed in, and scores 0."
+    FILE_MISSING = "{file} is the student's to write, and was not handed in."
+    OLD_FORMAT = "The notebook is in an older format, and was converted."
+    BYTE_ORDER_MARK = "The file began with a byte-order mark, which was ignored."
+    OTHER_KERNEL = "It names the kernel {kernel!r}; the course's Python was used."
+
+    # Repairs that change no code.
+    METADATA_LOST = "Cells had lost their nbgrader metadata, and were recognized by content."
+    CELLS_PUT_IN = "Cells that were not in the notebook were put in: {cells}."
+    CELLS_MOVED = "Cells had been moved. Each was graded where it now stands."
+    CELL_DUPLICATED = "A cell had been duplicated or split. Each part was read once."
+    TYPE_RESTORED = "The type of {cell} had been changed, and was changed back to {type}."
+    CELL_RESTORED = "The read-only cell {cell} had changed, and was restored."
+    ADDITION_KEPT = (
+        "The read-only cell {cell} had changed, and was restored. What you added to it was kept."
+    )
+    CELLS_JOINED = "Code that had been split over two cells was joined."
+    TEXT_RUN = "A text cell that defines {name} was run as code."
+    FOUND_ELSEWHERE = "Your {names} was found outside its own cell."
+    TEXT_MERGED = "Text beside the cell for {cell} was taken as part of that answer."
+    MAYBE_ELSEWHERE = "The cell for {cell} is empty; its answer may be {where}."
+
+    # Running and scoring.
+    CELL_FAILED = "The cell “{opening}” failed ({error}); grading went on."
+    MORE_FAILED = "So did {count} more."
+    CELL_KILLED = "The cell “{opening}” had to be stopped by force, and was left out."
+    TESTED_IN_PLACE = "Some tests passed only before later cells ran."
+    RESCUED = "As written, the code earns {written:g}. It earns {rescued:g}, which counts, {how}."
+    ONLY_INSIDE = (
+        "{test} passes in the notebook, but not on a plain copy of the result, and earned nothing."
+    )
+    UNPROVED_TEST = "The solution fails {test} too, so the test may be wrong.", Audience.INSTRUCTOR
+    OUT_OF_TIME = "Code ran past its share of the {limit:g} s limit."
+    OUT_OF_MEMORY = "Code ran out of memory, or crashed Python."
+    PACKAGE_MISSING = "It imports a package that the grader does not have."
+    LIBRARY_DIFFERS = "It may need another version of a library than the grader's: {error}"
+    NOT_ALLOWED = "It tries something that the grader does not allow."
+    GRADER_FAILED = "The grader failed on it: {error}"
+
+    # Doubts, which are told only if marks are at stake.
+    READ_ONLY_CHANGED = "{name} was changed in a read-only cell."
+    DEFINED_TWICE = "{name} is defined in more than one way."
+    NAME_REUSED = "The name of the function {name} is given to something else."
+    RENAMED = "{name} is not defined, but {other} is. Renamed?"
+    NEVER_RUN = "{name} is written, but is not valid Python or is never run."
+
+    # The record.
+    REPLACES_BETTER = (
+        "It replaces work that had earned more: {score:g} automatic marks.",
+        Audience.INSTRUCTOR,
+    )
+    MARK_TOO_HIGH = "{cell} was marked {mark:g}, and is now worth {points:g}.", Audience.INSTRUCTOR
+    MARK_OUTDATED = "{cell} was marked on earlier work.", Audience.INSTRUCTOR
+
+
+class Note(BaseModel, frozen=True):
+    kind: str
+    audience: Audience = Audience.EVERYONE
+    data: dict[str, Datum] = {}
     flag: bool = False
     """Whether the grade rests on a guess, which the instructor should look at."""
+    notebook: str = ""
+    """Which one it is about, where an assignment has several."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        if not isinstance(stored, list):
+            return stored
+        text, flag = stored
+        # The one note that outlives a regrade, and so must be known for what it is.
+        if text.startswith("It replaces work that had earned more: "):
+            return dict(Kind.REPLACES_BETTER.note(flag=flag, score=float(text.split()[-3])))
+        return dict(Kind.WORDED.note(flag=flag, text=text))
+
+    def is_a(self, kind: Kind) -> bool:
+        return self.kind == kind.name
+
+    @property
+    def for_student(self) -> bool:
+        return self.audience is Audience.EVERYONE
+
+    @property
+    def text(self) -> str:
+        words = Kind[self.kind].words.format_map(self.data)
+        return f"{self.notebook}: {words}" if self.notebook else words

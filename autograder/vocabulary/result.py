@@ -19,6 +19,8 @@ class Question(BaseModel):
     points: float
     score: float | None
     """None where a person must mark it."""
+    as_written: float | None = None
+    """The score without a rescue, where the row is flagged for one."""
     by_hand: bool = False
     hidden: bool = False
     failure: Failure | None = None
@@ -32,6 +34,9 @@ class Result(BaseModel):
     notebooks: list[str] = []
     questions: list[Question] = []
     notes: list[Note] = []
+    timeout: float = 0
+    packages: dict[str, str] = {}
+    """The versions of those that the notebooks import; "" for one that was not installed."""
     tests_digest: str = ""
     work_digest: str = ""
     """Of the student's files alone."""

@@ -13,7 +13,7 @@ from autograder.record.gradebook import Mark, Marks
 from autograder.record.standing import Standing
 from autograder.report import statistics
 from autograder.report.class_report import write_report
-from autograder.vocabulary.note import Note
+from autograder.vocabulary.note import Kind
 from autograder.vocabulary.result import Question, Result
 from autograder.vocabulary.row import Row, Status
 from autograder.vocabulary.submission import Submission
@@ -39,7 +39,9 @@ def standing(student, scores, *, assignment="one", name="", note="", flagged=Fal
     score, status = (sum(filter(None, scores)), status) if scores else (None, Status.UNREADABLE)
     row = Row(student, name, assignment, score, 2 * len(scores), status, note)
     sent = Submission(student=student, assignment=assignment)
-    result = Result(submission=sent, questions=questions, notes=[Note(note, flagged)])
+    result = Result(
+        submission=sent, questions=questions, notes=[Kind.WORDED.note(text=note, flag=flagged)]
+    )
     return Standing(row, result, Marks(flagged=flagged))
 
 

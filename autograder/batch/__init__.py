@@ -1,0 +1,1 @@
+"""One run of `autograder grade`: plan what needs grading, grade it, and record it."""

@@ -1,0 +1,44 @@
+"""Grades a plan's jobs."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from autograder.batch.plan import Job
+from autograder.course.assignment import Assignment
+from autograder.score.grader import Grader
+from autograder.score.pool import Pool
+from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.result import Graded, Result
+
+
+@contextlib.contextmanager
+def grading(
+    jobs: list[Job],
+    grader: Grader,
+    assignments: dict[str, Assignment],
+    workers: int | None,
+    say: Callable[[str], None],
+) -> Iterator[Iterator[tuple[Job, Graded]]]:
+    """Each job with its result, as they finish. What would stop the run is raised on entry."""
+    runnable = [job for job in jobs if not job.submission.problem]
+    hopeless = (
+        (job, Graded(Result(submission=job.submission, notes=job.submission.notes), {}))
+        for job in jobs
+        if job.submission.problem
+    )
+    with Pool(grader, assignments, max(1, min(workers or _cores(), len(runnable)))) as pool:
+        if runnable:
+            if warning := grader.unconfined():
+                say(warning)
+            for fault in pool.solution_faults():
+                if not grader.shared_process:
+                    raise GraderError(f"{fault}\nNothing was graded. Try --shared-process.")
+                say(fault)
+        finished = pool.grade([(job.submission, job.timeout) for job in runnable])
+        yield chain(hopeless, ((runnable[index], graded) for index, graded in finished))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
