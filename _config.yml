@@ -1,6 +1,11 @@
 # Jupyter Book's settings. docs/site.md explains the site and its extension, book/_ext/booksite.
+
+# These three reach the site, the PDF and the handout.
 title: How Weights Should Start
 author: ""
+html:
+  baseurl: ""   # The site's address, such as https://example.org/weights/
+
 copyright: ""
 
 # Only the pages of _toc.yml are read, so nothing in solutions/ can become a page or a search hit.
@@ -50,6 +55,9 @@ sphinx:
       - sphinx_exercise
       - sphinxcontrib.bibtex
       - booksite
+    # How many assignments the site shows, from the first: a number, or all.
+    booksite_assignments_shown: all
+
     language: en
     bibtex_bibfiles: [book/references.bib]
     bibtex_default_style: plain

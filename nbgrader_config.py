@@ -38,7 +38,7 @@ c.Autograder.handout = {
     "build": [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "."],
     "files": {
         "chapters": "_build/html/notebooks",
-        "README.md": "docs/handout-readme.md",
+        "README.md": "_build/handout-readme.md",
         "students.md": "docs/students.md",
         "LICENSE": "LICENSE",
     },

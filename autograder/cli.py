@@ -100,31 +100,41 @@ def main() -> None:
 @main.command()
 @click.option("--check", is_flag=True, help="Write nothing; fail if the release is out of date.")
 @click.option("--zip", "handout", type=_FILE, help="Also write the students' handout.")
-def release(check: bool, handout: Path | None) -> None:
+@click.option(
+    "--assignment", "wanted", multiple=True, metavar="NAME", help="Only this one. May be repeated."
+)
+def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
     """Write the students' notebooks from the solutions."""
     if check and handout:
         raise click.UsageError("--check writes nothing, so it cannot go with --zip.")
     with launcher() as children:
         from autograder.course.assignment import load_assignment
-        from autograder.course.folder import Course
+        from autograder.course.folder import Course, choose_assignment
         from autograder.release import exercises
+        from autograder.release.folder import changes, write_release
         from autograder.settings import Settings
 
         course = Course.find()
         folder = course.release_folder
-        assignments = [load_assignment(course, name) for name in course.assignment_names()]
+        only = sorted({choose_assignment(name, course.assignment_names()) for name in wanted})
+        assignments = [load_assignment(course, name) for name in only or course.assignment_names()]
         files = exercises.released_files(assignments)
+        plan = changes(files, folder, only)
         if check:
-            if stale := exercises.stale_files(files, folder):
+            if stale := plan.written + plan.removed:
                 listed = "".join(f"\n  {_nearby(folder / name)}" for name in stale)
                 raise GraderError(f"Out of date; run `autograder release`:{listed}")
         else:
             grader = Settings.of(course).grader(children, [course.root], shared_process=False)
             for assignment in assignments:
                 exercises.verify(assignment, grader)
-            for name in exercises.write_release(files, folder):
-                _print([f"{'Wrote' if name in files else 'Removed'} {_nearby(folder / name)}"])
-    _print([f"{_nearby(folder)} is up to date."])
+            attic = course.grading_folder / "replaced-exercises"
+            has_copied = write_release(files, folder, plan, attic)
+            _print(f"Wrote {_nearby(folder / name)}" for name in plan.written)
+            _print(f"Removed {_nearby(folder / name)}" for name in plan.removed)
+            _print([f"The files as they were are in {_nearby(attic)}."] * has_copied)
+    _print(f"Left alone, as no part of the release: {_nearby(folder / n)}" for n in plan.foreign)
+    _print(f"{_nearby(folder / name)} is up to date." for name in only or [""])
     if handout:
         from autograder.release.handout import write_handout
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import nbformat
 
 from autograder.course.assignment import Assignment
-from autograder.output.files import write_whole
 from autograder.score.grader import Grader
 from autograder.vocabulary.errors import GraderError
 
@@ -22,18 +21,6 @@ def released_files(assignments: list[Assignment]) -> dict[Path, bytes]:
     return files
 
 
-def stale_files(files: dict[Path, bytes], folder: Path) -> list[Path]:
-    """Those that are missing or different, and those in an assignment's folder that are extra."""
-    present = {path.relative_to(folder): path for path in folder.glob("*/**/*") if path.is_file()}
-    extra = [
-        name
-        for name in present.keys() - files.keys()
-        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
-    ]
-    wrong = [n for n, data in files.items() if n not in present or present[n].read_bytes() != data]
-    return sorted(extra + wrong)
-
-
 def verify(assignment: Assignment, grader: Grader) -> None:
     """The solution must earn every automatic mark, and the notebook as released none."""
     if fault := grader.solution_fault(assignment):
@@ -45,17 +32,3 @@ def verify(assignment: Assignment, grader: Grader) -> None:
                 f"The blank notebook of {assignment.name} earns marks in {question.id!r}.\n"
                 "Nothing was released."
             )
-
-
-def write_release(files: dict[Path, bytes], folder: Path) -> list[Path]:
-    """Each file changes in one step, and only after all of them are made and verified."""
-    changed = stale_files(files, folder)
-    for name in changed:
-        if name in files:
-            write_whole(folder / name, files[name])
-            continue
-        (folder / name).unlink()
-        for parent in name.parents[:-1]:
-            if not any((folder / parent).iterdir()):
-                (folder / parent).rmdir()
-    return changed

@@ -32,6 +32,8 @@ PREPARE_FOR_PRINT = """async () => {
 PLAIN_STYLE = """<style>
     body { font: 12pt sans-serif; }
     h1 { font-size: 30pt; margin: 3cm 0 1.5cm; }
+    h2 { font-size: 14pt; font-weight: normal; }
+    h2 + p { margin-top: 1.5cm; }
     a { display: flex; justify-content: space-between; color: black; text-decoration: none; }
 </style>"""
 PAGE_NUMBER = '<div style="font: 9pt sans-serif; margin: auto" class="pageNumber"></div>'
@@ -76,13 +78,21 @@ def print_chapter(page: Page, title: str, url: str) -> Chapter:
     return Chapter(title, url, print_page(page))
 
 
-def print_contents(page: Page, title: str, chapters: list[Chapter]) -> PdfReader:
+def read_credit(page: Page, kind: str) -> str:
+    """The course's author or address, from the footer of the page that is open."""
+    return "".join(page.locator(f".course-{kind}").all_text_contents())
+
+
+def print_contents(
+    page: Page, title: str, credits: list[str], chapters: list[Chapter]
+) -> PdfReader:
     rows, number = [], 2
     for chapter in chapters:
         name = html.escape(chapter.title)
         rows.append(f'<p><a href="{chapter.url}"><span>{name}</span><span>{number}</span></a></p>')
         number += len(chapter.pdf.pages)
-    page.set_content(f"{PLAIN_STYLE}<h1>{html.escape(title)}</h1>{''.join(rows)}")
+    byline = "".join(f"<h2>{html.escape(credit)}</h2>" for credit in credits if credit)
+    page.set_content(f"{PLAIN_STYLE}<h1>{html.escape(title)}</h1>{byline}{''.join(rows)}")
     return print_page(page)
 
 
@@ -110,15 +120,16 @@ def link_within(book: PdfWriter, starts: dict[str, int]) -> None:
 
 def print_book(page: Page, title: str, menu: list[tuple[str, str]]) -> PdfWriter:
     chapters = [print_chapter(page, *entry) for entry in menu]
+    author, address = read_credit(page, "author"), read_credit(page, "address")
     page.goto("about:blank")
-    book = PdfWriter(clone_from=print_contents(page, title, chapters))
+    book = PdfWriter(clone_from=print_contents(page, title, [author, address], chapters))
     starts = {}
     for chapter in chapters:
         starts[chapter.url] = len(book.pages)
         book.append(chapter.pdf, outline_item=chapter.title)
     link_within(book, starts)
     add_page_numbers(page, book)
-    book.metadata = {"/Title": title}
+    book.metadata = {"/Title": title, "/Author": author}
     return book
 
 

@@ -3,12 +3,16 @@
 import json
 from pathlib import Path
 
+import yaml
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 ROOT = Path(__file__).parents[2]
 NODE_MODULES = ROOT / "book" / "node_modules"
-PAGES = list(parse_toc_yaml(ROOT / "_toc.yml"))
-ASSIGNMENTS = [page for page in PAGES if page.startswith("exercises/")]
+LISTED = list(parse_toc_yaml(ROOT / "_toc.yml"))
+SETTINGS = yaml.safe_load((ROOT / "_config.yml").read_bytes())["sphinx"]["config"]
+SHOWN = SETTINGS["booksite_assignments_shown"]
+ASSIGNMENTS = [p for p in LISTED if p.startswith("exercises/")][: None if SHOWN == "all" else SHOWN]
+PAGES = [page for page in LISTED if page in ASSIGNMENTS or not page.startswith("exercises/")]
 CHAPTERS = [
     page
     for page in PAGES

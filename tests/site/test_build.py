@@ -13,8 +13,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
+from book._ext.print_pdf import print_book, read_menu
 from tests.browser import unavailable
 from tests.site.course import NODE_MODULES, ROOT
 from tests.site.serving import finish_typesetting, serve, watch_errors, write_and_run
@@ -92,6 +94,36 @@ def test_a_rebuild_is_fresh_and_refuses_to_publish_a_solution(course, tmp_path):
     assert result.returncode != 0
     assert "would publish a private file" in result.stdout
     assert list((copy / "_build/html").rglob("questions.toml")) == []
+
+
+def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_path):
+    copy = shutil.copytree(course, tmp_path / "copy")
+    later = "exercises/02-simulation/simulation"
+    write(copy / "_toc.yml", f"{(copy / '_toc.yml').read_text()}\n- file: {later}")
+    write(copy / "book/tiny.md", f"# Tiny\n\n[One](../{ASSIGNMENT}.ipynb), [two](../{later}.ipynb)")
+    write(copy / "docs/handout-readme.md", "# Placeholder\n\nRead on.")
+    config = yaml.safe_load((copy / "_config.yml").read_bytes())
+    credits = ["Weights 101", "The <b> & Co. Department", "https://example.org/weights/"]
+    config["title"], config["author"], config["html"]["baseurl"] = credits
+    site = copy / "_build/html"
+    for shown, links in [("all", ["One", "two"]), (1, ["One"])]:
+        config["sphinx"]["config"]["booksite_assignments_shown"] = shown
+        write(copy / "_config.yml", yaml.safe_dump(config))
+        result = build(copy)
+        assert result.returncode == 0, result.stdout
+        chapter = BeautifulSoup(chapter_html(copy), "html.parser")
+        assert [link.text for link in chapter.select("article p a")] == links
+        assert chapter.select_one("article p").text == "One, two"
+        assert len(list(site.glob("exercises/*/*.html"))) == len(links)
+        assert len(list(site.rglob("*.ipynb"))) == len(links)
+        assert ("02-simulation" in (site / "searchindex.js").read_text()) == (shown == "all")
+
+    page.context.route("https://**", lambda route: route.abort())
+    cover = print_book(page, *read_menu(page, site)).pages[0].extract_text()
+    readme = (copy / "_build/handout-readme.md").read_text("utf-8")
+    for place in (chapter.text, cover, readme):
+        assert [credit in place for credit in credits] == [True] * 3
+    assert readme.endswith("Read on.")
 
 
 def stand_in_for_cdn(route):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import autograder
-from tests.course import FIRST, ROOT, command, grades
+from tests.course import FIRST, command, grades
 from tests.stored.interface import interface
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
@@ -23,6 +23,12 @@ def folder(release, tmp_path):
     return shutil.copytree(release / "graded", tmp_path / "graded")
 
 
+@pytest.fixture
+def course(release, tmp_path):
+    """The course as that release had it, whatever has become of `solutions/` since."""
+    return shutil.copytree(release.with_name("courses") / release.name, tmp_path / "course")
+
+
 def handed_in(release, student):
     return release / "graded/submitted" / student / FIRST / "signal_spread.ipynb"
 
@@ -31,18 +37,18 @@ def test_the_first_release_is_stored():
     assert RELEASES[0].name == "1.0.0"
 
 
-def test_a_stored_folder_opens_whole(release, folder):
+def test_a_stored_folder_opens_whole(release, folder, course):
     (folder / "grades.csv").unlink()
-    autograder.read_grades(folder, course=ROOT)
+    autograder.read_grades(folder, course=course)
     assert grades(folder) == grades(release / "graded")
     page = (folder / "feedback/synthetic-marked" / FIRST / "feedback.html").read_text("utf-8")
     assert "Say what the weights do too." in page
     assert "Each ReLU halves it." in page
 
 
-def test_grading_its_notebooks_again_keeps_every_mark(release, folder):
+def test_grading_its_notebooks_again_keeps_every_mark(release, folder, course):
     shutil.rmtree(folder / "autograded")
-    summary = autograder.grade(folder / "submitted", out=folder, course=ROOT, timeout=90)
+    summary = autograder.grade(folder / "submitted", out=folder, course=course, timeout=90)
     assert len(list(folder.glob("autograded/*/*/*.ipynb"))) == 2
     assert summary.changes == []
     assert {s: (row["score"], row["status"]) for s, row in grades(folder).items()} == {
@@ -57,11 +63,11 @@ def test_a_released_notebook_can_still_be_checked(release, tmp_path):
     assert (checked.returncode, "the ReLU is left out" in checked.stdout) == (1, True)
 
 
-def test_a_later_format_is_refused_and_left_alone(folder):
+def test_a_later_format_is_refused_and_left_alone(folder, course):
     (folder / "format-version").write_text("999\n")
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     with pytest.raises(autograder.GraderError, match="format version 999"):
-        autograder.read_grades(folder, course=ROOT)
+        autograder.read_grades(folder, course=course)
     assert {path: path.read_bytes() for path in before} == before
 
 

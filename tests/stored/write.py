@@ -17,6 +17,9 @@ from tests.stored.interface import interface
 
 stored = Path(__file__).with_name(version("initlab"))
 stored.mkdir()
+course = stored.with_name("courses") / stored.name
+shutil.copytree(ROOT / "solutions" / FIRST, course / "solutions" / FIRST)
+shutil.copy(ROOT / "nbgrader_config.py", course)
 folder = stored / "graded"
 with tempfile.TemporaryDirectory() as handed_in:
     save(filled(explain="Each ReLU halves it."), Path(handed_in, "synthetic-marked.ipynb"))

@@ -3,7 +3,17 @@
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-from . import accessibility, assignments, chapter_notebooks, explorers, freshness, secrecy, vendor
+from . import (
+    accessibility,
+    assignments,
+    chapter_notebooks,
+    credits,
+    explorers,
+    freshness,
+    held_back,
+    secrecy,
+    vendor,
+)
 
 __all__ = ["setup"]
 
@@ -12,6 +22,8 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     for part in (
         freshness,
         secrecy,
+        held_back,
+        credits,
         vendor,
         explorers,
         assignments,
