@@ -2,9 +2,10 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 STAMP := .venv/.installed
+TORCH_STAMP := .venv/.torch-installed
 SAMPLE := sample-class
 
-.PHONY: all setup book sample test lint serve pdf
+.PHONY: all setup torch book sample test lint serve pdf
 
 all: book sample
 	@echo
@@ -21,6 +22,15 @@ $(STAMP): requirements.txt pyproject.toml
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -e .
 	touch $@
 
+torch: $(TORCH_STAMP)
+
+# On Linux, PyPI's PyTorch brings several GB of CUDA. PyTorch's own index has the CPU build.
+$(TORCH_STAMP): $(STAMP)
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --retries 1 \
+		--index-url https://download.pytorch.org/whl/cpu torch==2.13.0
+	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[torch,models]'
+	touch $@
+
 book: setup
 	$(BIN)/jupyter-book build . -nW
 
@@ -28,7 +38,7 @@ sample: setup
 	$(BIN)/python solutions/sample_class.py $(SAMPLE)
 	$(BIN)/autograder grade $(SAMPLE)/submissions.zip --out $(SAMPLE)/grading
 
-lint: setup
+lint: torch
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
