@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from autograder.collect import ArchiveLimits
 from autograder.course.folder import CONFIG_FILE, Course
@@ -43,6 +44,8 @@ class Settings(BaseModel):
     private_packages: list[str] = []
     gradescope_packages: list[str] = []
     handout: Handout = Handout()
+    weights: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = {}
+    """What each assignment is worth in `autograder totals`."""
 
     @classmethod
     def of(cls, course: Course | None, timeout: float | None = None) -> "Settings":

@@ -8,7 +8,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.packages import installed_version
 from autograder.record.folder import GradingFolder
 from autograder.record.gradebook import Key
-from autograder.record.precedence import following, is_superseded, told_apart
+from autograder.record.precedence import following, is_superseded
 from autograder.settings import Settings
 from autograder.vocabulary.result import Result
 from autograder.vocabulary.submission import Submission
@@ -23,6 +23,10 @@ class Job:
     work_digest: str
     fingerprint: str
 
+    @property
+    def key(self) -> Key:
+        return self.submission.student, self.submission.assignment
+
 
 @dataclass(frozen=True)
 class Planner:
@@ -33,10 +37,6 @@ class Planner:
     timeout: float | None
     """As given for this run. Without it, work keeps any longer limit that it has had."""
     force: bool
-
-    def identified(self, item: Submission) -> Submission:
-        previous = self.recorded.get((item.student, item.assignment))
-        return told_apart(item, previous.submission) if previous else item
 
     def jobs(self, submissions: list[Submission], say: Callable[[str], None]) -> list[Job]:
         current = self._current(submissions, say)
@@ -71,7 +71,7 @@ class Planner:
         timeout = self.timeout or max(limits.timeout, previous.timeout if previous else 0)
         settings = (replace(limits, timeout=float(timeout)), self.settings.shared_process)
         tests, work = self._digest(item.assignment), _work_digest(item)
-        described = item.model_dump_json(exclude={"notebooks", "extras"})
+        described = item.model_dump_json(exclude={"notebooks", "extras", "student", "sender"})
         fingerprint = hashlib.sha256(f"{tests}{settings}{described}{work}".encode()).hexdigest()
         return Job(item, previous, timeout, tests, work, fingerprint)
 

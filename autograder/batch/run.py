@@ -4,19 +4,22 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from autograder.batch.enrolment import enrol
 from autograder.batch.grading import grading
+from autograder.batch.intake import take_in
 from autograder.batch.plan import Planner
 from autograder.batch.recording import record
+from autograder.batch.summing_up import summarize
 from autograder.collect import collect
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course, choose_assignment
 from autograder.record.folder import GradingFolder
-from autograder.record.gradebook import key_of, open_gradebook
 from autograder.record.policy import load_policy
-from autograder.record.standing import read_standings
+from autograder.record.term import open_term
 from autograder.repair.recognizing import Recognizer
 from autograder.repair.sorting import sort_uploads
-from autograder.report.publish import publish
+from autograder.report.publish import catch_up, publish
+from autograder.roster.class_list import read_class_list
 from autograder.run.launch import Launcher
 from autograder.settings import Settings
 from autograder.vocabulary.errors import GraderError
@@ -29,17 +32,21 @@ def run_batch(
     paths: Sequence[Path],
     folder: GradingFolder,
     *,
-    assignment: str | None,
-    jobs: int | None,
-    timeout: float | None,
-    shared_process: bool,
-    force: bool,
+    assignment: str | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    shared_process: bool = False,
+    force: bool = False,
+    rosters: Sequence[Path] = (),
+    revisit: Sequence[str] = (),
     say: Callable[[str], None],
     progress: Callable[[int, int], None],
 ) -> Summary:
+    """`revisit` names assignments to bring up to date though no work arrives for them."""
     settings = Settings.of(course, timeout)
     settings.shared_process |= shared_process
     policy = load_policy(course.deadlines_file)
+    class_lists = {path: read_class_list(path) for path in rosters}
     known = course.assignment_names()
     only = choose_assignment(assignment, known) if assignment else None
     recognizer = Recognizer.of(course.source_folder)
@@ -51,32 +58,38 @@ def run_batch(
         assignments={name for key in recognizer.keys for name in key},
     )
     submissions = sort_uploads(collection.uploads, recognizer, only, settings.limits.file_mb)
-    if not submissions:
+    if not submissions and not revisit:
         skipped = "".join(f"\n  {name}: {reason}" for name, reason in collection.skipped[:10])
         raise GraderError(f"There is no submission in {', '.join(map(str, paths))}.{skipped}")
-    names = sorted({item.assignment for item in submissions} & set(known))
+    names = sorted({*revisit, *(item.assignment for item in submissions)} & set(known))
     assignments = {name: load_assignment(course, name) for name in names}
     grader = settings.grader(launcher, [course.root, folder.root, *paths], shared_process)
 
-    with folder.opened(say), open_gradebook(folder.database, course.course_id) as gradebook:
-        earlier = read_standings(gradebook, policy)
-        recorded = {key_of(standing.result): standing.result for standing in earlier}
+    with open_term(folder, course.course_id, say) as term:
+        earlier = catch_up(term, policy)
+        remarks = enrol(class_lists, submissions, known, term)
+        intake = take_in(submissions, term, say)
+        counting = term.filing().counting
+        recorded = {key: attempt.result for key, attempt in counting.items()}
         planner = Planner(folder, assignments, recorded, settings, timeout, force)
-        submissions = [planner.identified(item) for item in submissions]
-        plan = planner.jobs(submissions, say)
+        plan = planner.jobs(intake.submissions, say)
         with grading(plan, grader, assignments, jobs, say) as finished:
             folder.unfinished.touch()
             for each in assignments.values():
-                gradebook.sync(each)
+                term.gradebook.sync(each)
             for done, (job, graded) in enumerate(finished, 1):
-                record(job, graded, folder, gradebook)
+                record(job, graded, counting.get(job.key), term)
                 progress(done, len(plan))
-        rows = [standing.row for standing in publish(folder, gradebook, policy)]
+        term.settle()
+        published = publish(term, policy, "grade")
         folder.unfinished.unlink(missing_ok=True)
 
-    for warning in policy.warnings(known, {row.student for row in rows}):
+    for warning in policy.warnings(
+        known, (a for each in published.standings for a in each.aliases)
+    ):
         say(warning)
-    pending = [job.submission for job in plan]
-    concerned = {(item.student, item.assignment) for item in (*submissions, *pending)}
-    before = [standing.row for standing in earlier]
-    return Summary.of(folder.root, before, rows, concerned, len(pending), collection.skipped)
+    remarks += [line for name in names for line in policy.understood(name)]
+    concerned = intake.concerned | {job.key for job in plan}
+    return summarize(
+        folder.root, earlier, published, concerned, len(plan), collection.skipped, remarks
+    )

@@ -1,13 +1,13 @@
-"""nbgrader's gradebook, with one more table that holds each submission's `Result`.
+"""The attempts, and nbgrader's tables, which show the attempts that count.
 
-A submission's scores and its result change in one transaction, so a killed run loses neither.
+An attempt and its scores change in one transaction, so a killed run loses neither.
 """
 
 import contextlib
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,18 +19,15 @@ from nbgrader import api, dbutil
 
 from autograder.course.assignment import Assignment
 from autograder.output.files import replacing
+from autograder.record import manual_marks
+from autograder.record.attempt import Attempt
 from autograder.record.cell_tables import sync_assignment
+from autograder.record.manual_marks import ManualMarks
+from autograder.record.tables import ATTEMPTS
 from autograder.vocabulary.errors import GraderError
 from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Question, Result
-
-_RESULTS = sql.Table(
-    "autograder_result",
-    sql.MetaData(),
-    sql.Column("student", sql.Text, primary_key=True),
-    sql.Column("assignment", sql.Text, primary_key=True),
-    sql.Column("result", sql.Text, nullable=False),
-)
+from autograder.vocabulary.submission import Submission
 
 Key = tuple[str, str]
 """A student and an assignment."""
@@ -51,10 +48,6 @@ class Marks:
     flagged: bool = False
 
 
-def key_of(result: Result) -> Key:
-    return result.submission.student, result.submission.assignment
-
-
 def _create(path: Path, course_id: str) -> None:
     """Whole or not at all, and without the `alembic` command that nbgrader looks for on PATH."""
     head = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
@@ -72,7 +65,6 @@ def open_gradebook(path: Path, course_id: str = "") -> Iterator["Gradebook"]:
         if not path.exists():
             _create(path, course_id)
         with api.Gradebook(database_url(path), course_id) as book:
-            _RESULTS.create(book.engine, checkfirst=True)
             yield Gradebook(book, path)
     except sql.exc.DatabaseError as error:
         raise GraderError(f"{path} cannot be used: {error.orig}.") from None
@@ -80,10 +72,11 @@ def open_gradebook(path: Path, course_id: str = "") -> Iterator["Gradebook"]:
 
 class Gradebook:
     def __init__(self, book: Any, path: Path) -> None:
-        self._book, self._db, self._path = book, book.db(), path
+        self._book, self.db, self._path = book, book.db(), path
         # Or each commit would have the assignment's cells read again.
-        self._db.expire_on_commit = False
+        self.db.expire_on_commit = False
         self._assignments: dict[str, Any] = {}
+        self._parsed: dict[str, Result] = {}
 
     def sync(self, assignment: Assignment) -> None:
         def back_up() -> None:
@@ -91,55 +84,135 @@ class Gradebook:
             shutil.copy(self._path, self._path.with_stem(f"before-{assignment.digest[:8]}"))
 
         sync_assignment(self._book, assignment, back_up)
-        self._db.expire_all()
-        self._assignments[assignment.name] = self._book.find_assignment(assignment.name)
+        self.db.expire_all()
 
-    def results(self) -> dict[Key, Result]:
-        rows = self._db.execute(sql.select(_RESULTS).order_by("assignment", "student"))
-        return {
-            (row.student, row.assignment): Result.model_validate_json(row.result) for row in rows
-        }
+    def attempts(self) -> list[Attempt]:
+        """Oldest first. Their results are shared between calls, and must not be changed."""
+        attempts = []
+        for row in self.db.execute(sql.select(ATTEMPTS).order_by("id")):
+            if row.result not in self._parsed:
+                self._parsed[row.result] = Result.model_validate_json(row.result)
+            marks = ManualMarks.model_validate_json(row.marks or "{}")
+            attempts.append(
+                Attempt(row.id, row.student, self._parsed[row.result], row.uploads, marks)
+            )
+        return attempts
+
+    def next_attempt(self) -> int:
+        """An id above any that an attempt has had."""
+        query = sql.text("SELECT seq FROM sqlite_sequence WHERE name = :name")
+        return int(self.db.execute(query, {"name": ATTEMPTS.name}).scalar() or 0) + 1
 
     def max_scores(self) -> dict[str, float]:
-        return {row.name: row.max_score for row in self._db.query(api.Assignment)}
+        return {row.name: row.max_score for row in self.db.query(api.Assignment)}
 
     def forget(self, key: Key) -> None:
-        self._db.execute(_RESULTS.delete().filter_by(student=key[0], assignment=key[1]))
-        self._db.commit()
+        """For a row that held no work: a file of no known assignment."""
+        self.db.execute(ATTEMPTS.delete().filter_by(student=key[0], assignment=key[1]))
+        self.db.commit()
 
-    def mark_stale(self, result: Result) -> None:
+    def mark_stale(self, attempt: Attempt) -> None:
         """Before its files are replaced, so that a killed run cannot leave them mismatched."""
-        self._store(result.model_copy(update={"fingerprint": ""}))
+        self._change(attempt, result=_stored(attempt.result.model_copy(update={"fingerprint": ""})))
+        self.db.commit()
 
-    def record(self, result: Result, previous: Result | None) -> None:
+    def record(self, result: Result, previous: Attempt | None) -> None:
         """Store automatic scores. Manual marks and comments are never touched."""
-        student, name = key_of(result)
-        if assignment := self._assignments.get(name):
-            query = self._db.query(api.SubmittedAssignment)
-            submitted = query.filter_by(student_id=student, assignment_id=assignment.id).first()
-            if submitted or result.questions:
-                self._record_scores(result, previous, assignment, submitted)
-        self._store(result)
+        sent = result.submission
+        is_regrade = previous and previous.is_same_work(result)
+        if previous and not is_regrade:
+            self._stop_counting(previous)
+        self._project(result, previous.result if previous else None)
+        if previous and is_regrade:
+            sent.sender = previous.sender
+            uploads = sorted({*previous.uploads, sent.upload_id})
+            self._change(previous, result=_stored(result), uploads=uploads)
+        else:
+            where = {"student": sent.student, "assignment": sent.assignment}
+            values = {"uploads": [sent.upload_id], "result": _stored(result)}
+            self.db.execute(ATTEMPTS.insert(), where | values)
+        self.db.commit()
 
-    def _store(self, result: Result) -> None:
-        values = [*key_of(result), result.model_dump_json(exclude_defaults=True)]
-        self._db.execute(
-            _RESULTS.insert().prefix_with("OR REPLACE"),
-            dict(zip(_RESULTS.c.keys(), values, strict=True)),
+    def lift(self, attempt: Attempt) -> Attempt:
+        """Take an attempt out of nbgrader's tables. Returns it with its manual marks."""
+        marks = self._stop_counting(attempt)
+        if submitted := self._submitted(attempt.result):
+            student = submitted.student
+            rows = [
+                r for entry in submitted.notebooks for r in (*entry.grades, *entry.comments, entry)
+            ]
+            for row in [*rows, submitted, *[student] * (len(student.submissions) == 1)]:
+                self.db.delete(row)
+        self.db.commit()
+        self.db.expire_all()
+        return replace(attempt, student=None, marks=marks)
+
+    def seat(self, attempt: Attempt, result: Result) -> None:
+        """Put an attempt and its manual marks into nbgrader's tables, for the result's student."""
+        self._project(result, None)
+        self.db.flush()
+        self.db.expire_all()
+        manual_marks.put(attempt.marks, self._submitted(result))
+        self._change(attempt, student=result.submission.student, result=_stored(result), marks=None)
+        self.db.commit()
+
+    def reveal(self, anonymous: str, named: Submission) -> None:
+        """Say who sent the attempts at one assignment that came under an anonymous id."""
+        for attempt in self.attempts():
+            if (attempt.assignment, attempt.sender.id) == (named.assignment, anonymous):
+                sent = attempt.result.submission.model_copy(update={"sender": named.sent_by})
+                self._change(
+                    attempt, result=_stored(attempt.result.model_copy(update={"submission": sent}))
+                )
+        self.db.commit()
+
+    def deleted_by_nbgrader(self) -> list[Key]:
+        query = sql.select(api.SubmittedAssignment.student_id, api.Assignment.name)
+        present = set(map(tuple, self.db.execute(query.join(api.Assignment))))
+        graded = (
+            (a.student, a.assignment) for a in self.attempts() if a.student and a.result.questions
         )
-        self._db.commit()
+        return [key for key in graded if key not in present]
+
+    def _stop_counting(self, attempt: Attempt) -> ManualMarks:
+        marks = manual_marks.take(self._submitted(attempt.result))
+        self._change(attempt, student=None, marks=marks.model_dump_json(exclude_defaults=True))
+        return marks
+
+    def _change(self, attempt: Attempt, **values: object) -> None:
+        self.db.execute(ATTEMPTS.update().filter_by(id=attempt.id).values(values))
+
+    def _assignment(self, name: str) -> Any:
+        if not self._assignments.get(name):
+            self._assignments[name] = self.db.query(api.Assignment).filter_by(name=name).first()
+        return self._assignments[name]
+
+    def _submitted(self, result: Result) -> Any:
+        assignment = self._assignment(result.submission.assignment)
+        query = self.db.query(api.SubmittedAssignment).filter_by(
+            student_id=result.submission.student
+        )
+        return assignment and query.filter_by(assignment_id=assignment.id).first()
+
+    def _project(self, result: Result, previous: Result | None) -> None:
+        assignment, submitted = (
+            self._assignment(result.submission.assignment),
+            self._submitted(result),
+        )
+        if assignment and (submitted or result.questions):
+            self._record_scores(result, previous, assignment, submitted)
 
     def _record_scores(
         self, result: Result, previous: Result | None, assignment: Any, submitted: Any
     ) -> None:
         sent = result.submission
-        with self._db.no_autoflush:
-            if not (student := self._db.get(api.Student, sent.student)):
-                self._db.add(student := api.Student(id=sent.student))
+        with self.db.no_autoflush:
+            if not (student := self.db.get(api.Student, sent.student)):
+                self.db.add(student := api.Student(id=sent.student))
             student.last_name = student.last_name or sent.name or None
             if submitted is None:
                 submitted = api.SubmittedAssignment(student=student, assignment_id=assignment.id)
-                self._db.add(submitted)
+                self.db.add(submitted)
             if sent.submitted_at and sent.submitted_at.tzinfo:
                 submitted.timestamp = sent.submitted_at.astimezone(UTC).replace(tzinfo=None)
 
@@ -154,7 +227,7 @@ class Gradebook:
             for notebook in assignment.notebooks:
                 if not (entry := entries.get(notebook.id)):
                     entry = api.SubmittedNotebook(notebook_id=notebook.id, assignment=submitted)
-                    self._db.add(entry)
+                    self.db.add(entry)
                 if not same_flags:
                     entry.flagged = bool(flags)
                 for cell, grade in self._rows(
@@ -175,7 +248,7 @@ class Gradebook:
         for cell in cells:
             if cell.id not in by_cell:
                 by_cell[cell.id] = table(cell_id=cell.id, notebook=entry)
-                self._db.add(by_cell[cell.id])
+                self.db.add(by_cell[cell.id])
         return [(cell, by_cell[cell.id]) for cell in cells]
 
     def marks(self) -> dict[Key, Marks]:
@@ -202,8 +275,12 @@ class Gradebook:
             .join(submitted, submitted.id == entry.assignment_id)
             .join(api.Assignment, api.Assignment.id == submitted.assignment_id)
         )
-        for row in self._db.execute(query):
+        for row in self.db.execute(query):
             yield (row[0], row[1]), (row[2], row[3]), *row[4:]
+
+
+def _stored(result: Result) -> str:
+    return result.model_dump_json(exclude_defaults=True)
 
 
 def _update(grade: Any, now: Question | None, then: Question | None) -> list[Note]:

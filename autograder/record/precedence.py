@@ -1,19 +1,10 @@
 """Which counts, when a student's work is on record and a run brings some again."""
 
-from autograder.collect.identity import safe_ids
 from autograder.record.folder import GradingFolder
 from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Result
 from autograder.vocabulary.row import Status
 from autograder.vocabulary.submission import Submission
-
-
-def told_apart(new: Submission, old: Submission) -> Submission:
-    """In one student's download from Brightspace, the number read may be the assignment's."""
-    if not (new.platform == old.platform == "brightspace" and new.name != old.name):
-        return new
-    (student,) = safe_ids([f"{new.student} {new.name}"]).values()
-    return new.model_copy(update={"student": student})
 
 
 def is_superseded(new: Submission, old: Submission) -> bool:

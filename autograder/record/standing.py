@@ -1,8 +1,9 @@
 """A student's grade as it stands: automatic scores, manual marks and any late penalty."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.record.gradebook import Gradebook, Mark, Marks
+from autograder.record.gradebook import Mark, Marks
 from autograder.record.policy import Policy
 from autograder.vocabulary.result import Question, Result
 from autograder.vocabulary.row import Row, Status
@@ -14,6 +15,10 @@ class Standing:
     result: Result
     marks: Marks
     lateness: str = ""
+    attempt: int | None = None
+    """The id of the attempt that counts, which a group's members share."""
+    aliases: tuple[str, ...] = ()
+    """What deadlines.toml may call the student."""
 
     def mark(self, question: Question) -> Mark:
         unrecorded = Mark(question.score or 0, question.score is None, False)
@@ -23,17 +28,12 @@ class Standing:
         return self.marks.comments.get((notebook, cell), "")
 
 
-def read_standings(gradebook: Gradebook, policy: Policy) -> list[Standing]:
-    marks, max_scores = gradebook.marks(), gradebook.max_scores()
-    return [
-        standing(result, marks[key], max_scores.get(key[1], 0.0), policy)
-        for key, result in gradebook.results().items()
-    ]
-
-
-def standing(result: Result, marks: Marks, max_score: float, policy: Policy) -> Standing:
+def standing(
+    result: Result, marks: Marks, max_score: float, policy: Policy, aliases: Sequence[str] = ()
+) -> Standing:
     sent = result.submission
-    late = policy.lateness(sent.assignment, sent.student, sent.submitted_at, sent.late)
+    student, *others = aliases or [sent.student]
+    late = policy.lateness(sent.assignment, student, sent.submitted_at, sent.late, others)
     if sent.problem:
         score, status = None, sent.problem
     else:
@@ -49,5 +49,15 @@ def standing(result: Result, marks: Marks, max_score: float, policy: Policy) -> 
     notes += [f"Marker: {comments}"] if comments else []
     note = " ".join(filter(None, notes))
     where = (sent.student, sent.name, sent.assignment)
-    row = Row(*where, score, max_score, status, note, comments, sent.platform, sent.origin)
+    row = Row(
+        *where,
+        score,
+        max_score,
+        status,
+        note,
+        comments,
+        sent.platform,
+        sent.origin,
+        is_flagged=marks.flagged,
+    )
     return Standing(row, result, marks, lateness)

@@ -12,9 +12,13 @@ from urllib.parse import quote
 
 from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
+from autograder.record.history import BY_HAND
+from autograder.record.policy import Policy
 from autograder.record.standing import Standing
 from autograder.report import statistics
+from autograder.report.changes import Recent
 from autograder.report.pages import template
+from autograder.vocabulary.note import Kind
 from autograder.vocabulary.row import Row, Status
 
 
@@ -28,6 +32,7 @@ class _Section:
     median: float | None
     max_score: float
     waiting: int
+    missing: list[Row]
     bars: list[statistics.Bar]
     questions: list[statistics.QuestionFigures]
     mistakes: list[statistics.Mistake]
@@ -44,13 +49,16 @@ def _section(name: str, standings: list[Standing]) -> _Section:
         median=median(scores) if scores else None,
         max_score=rows[0].max_score,
         waiting=sum(row.status is Status.NEEDS_MARKING for row in rows),
+        missing=[row for row in rows if row.status is Status.MISSING],
         bars=statistics.distribution(scores, rows[0].max_score),
         questions=statistics.question_figures(scored),
         mistakes=statistics.common_mistakes(scored),
     )
 
 
-def render_report(folder: GradingFolder, standings: Sequence[Standing]) -> str:
+def render_report(
+    folder: GradingFolder, standings: Sequence[Standing], recent: Sequence[Recent], policy: Policy
+) -> str:
     def link(row: Row) -> str:
         page = folder.feedback(row.student, row.assignment)
         return "/".join(quote(os.fsencode(part)) for part in page.parts[len(folder.root.parts) :])
@@ -61,7 +69,25 @@ def render_report(folder: GradingFolder, standings: Sequence[Standing]) -> str:
     script = (files("autograder.report") / "templates" / "report.js").read_text("utf-8")
     return template("report.html").render(
         sections=[_section(name, by_assignment[name]) for name in sorted(by_assignment)],
-        ungraded=[standing.row for standing in standings if standing.row.score is None],
+        ungraded=[
+            s.row for s in standings if s.row.status in (Status.UNREADABLE, Status.NO_NOTEBOOK)
+        ],
+        strangers=[
+            s.row for s in standings if any(n.is_a(Kind.NOT_ON_ROSTER) for n in s.result.notes)
+        ],
+        changes=[
+            each
+            for each in reversed(recent)
+            if each.change.before or each.change.entry.command not in ("grade", BY_HAND)
+        ],
+        arrivals=[e for (e, before), _ in recent if not before and e.command == "grade"],
+        names={s.row.student: s.row.name for s in standings},
+        with_page={
+            (s.row.student, s.row.assignment)
+            for s in standings
+            if s.result.submission.problem is not Status.MISSING
+        },
+        deadlines=policy.understood,
         flagged=[s.row for s in standings if s.marks.flagged and s.row.score is not None],
         link=link,
         fewest=statistics.FEWEST_TO_CORRELATE,
@@ -70,5 +96,11 @@ def render_report(folder: GradingFolder, standings: Sequence[Standing]) -> str:
     )
 
 
-def write_report(folder: GradingFolder, standings: Sequence[Standing]) -> None:
-    write_whole(folder.report, render_report(folder, standings).encode("utf-8", "replace"))
+def write_report(
+    folder: GradingFolder,
+    standings: Sequence[Standing],
+    recent: Sequence[Recent] = (),
+    policy: Policy | None = None,
+) -> None:
+    page = render_report(folder, standings, recent, policy or Policy())
+    write_whole(folder.report, page.encode("utf-8", "replace"))

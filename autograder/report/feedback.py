@@ -77,7 +77,9 @@ def write_feedback(folder: GradingFolder, standing: Standing) -> None:
     row, result = standing.row, standing.result
     marks = sorted(standing.marks.scores.items()), sorted(standing.marks.comments.items())
     outcome = standing.marks.flagged, result.model_dump_json()
-    shown = repr((row.score, row.max_score, standing.lateness, marks, outcome))
+    shown = repr(
+        (row.name, row.status, row.score, row.max_score, standing.lateness, marks, outcome)
+    )
     stamp = f"\n<!-- {hashlib.sha256(shown.encode()).hexdigest()} -->\n".encode()
     path = folder.feedback(row.student, row.assignment)
     if path.exists() and path.read_bytes().endswith(stamp):

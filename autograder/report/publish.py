@@ -1,18 +1,40 @@
 """Brings everything that people read into step with the gradebook."""
 
-from autograder.record.folder import GradingFolder
-from autograder.record.gradebook import Gradebook
+from typing import NamedTuple
+
+from autograder.record.class_standing import read_standings
+from autograder.record.history import BY_HAND, note_changes
 from autograder.record.policy import Policy
-from autograder.record.standing import Standing, read_standings
+from autograder.record.standing import Standing
+from autograder.record.term import Term
+from autograder.report.changes import Recent, recent_changes
 from autograder.report.class_report import write_report
 from autograder.report.feedback import write_feedback
-from autograder.report.grades_csv import write_grades_csv
+from autograder.report.tables import write_grades_csv, write_history_csv
 
 
-def publish(folder: GradingFolder, gradebook: Gradebook, policy: Policy) -> list[Standing]:
-    standings = read_standings(gradebook, policy)
-    for standing in standings:
-        write_feedback(folder, standing)
-    write_grades_csv(folder, [standing.row for standing in standings])
-    write_report(folder, standings)
+class Published(NamedTuple):
+    standings: list[Standing]
+    recent: list[Recent]
+
+
+def catch_up(term: Term, policy: Policy) -> list[Standing]:
+    """Before a command changes anything, so that the history does not lay others' changes to it."""
+    standings = read_standings(term, policy)
+    note_changes(term.gradebook.db, standings, BY_HAND)
     return standings
+
+
+def publish(term: Term, policy: Policy, command: str = BY_HAND) -> Published:
+    folder, standings = term.folder, read_standings(term, policy)
+    history = note_changes(term.gradebook.db, standings, command)
+    with_work = [standing for standing in standings if standing.attempt]
+    for standing in with_work:
+        write_feedback(folder, standing)
+    folder.keep_feedback_of({(each.row.student, each.row.assignment) for each in with_work})
+    write_grades_csv(folder, [standing.row for standing in standings])
+    write_history_csv(folder, history)
+    attempts = {attempt.id: attempt for attempt in term.gradebook.attempts()}
+    recent = recent_changes(history, attempts, folder)
+    write_report(folder, standings, recent, policy)
+    return Published(standings, recent)

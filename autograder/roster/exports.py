@@ -79,25 +79,29 @@ def check_platform(platform: str) -> None:
 def read_roster(path: Path, platform: str) -> Roster:
     check_platform(platform)
     for sheet in readings(path):
-        header = _find_header(list(islice(sheet.records(), ROWS_ABOVE_HEADER)), platform)
+        header = find_header(list(islice(sheet.records(), ROWS_ABOVE_HEADER)), platform)
         if header:
-            body = [row for row in sheet.records() if row.line > header.line and any(row.cells())]
-            for record in (header, *body):
-                check_shape(path, record, header)
             readers = dict(
                 zip(PLATFORMS, (_canvas, _moodle, _blackboard, _brightspace), strict=True)
             )
-            return readers[platform](_plain_roster(sheet, header, body))
+            return readers[platform](_plain_roster(sheet, header, body(path, sheet, header)))
     raise GraderError(
         f"{path} does not look like a file from {platform.title()}: it lacks {_EXPECTED[platform]}."
     )
+
+
+def body(path: Path, sheet: Sheet, header: Record) -> list[Record]:
+    lines = [row for row in sheet.records() if row.line > header.line and any(row.cells())]
+    for record in (header, *lines):
+        _check_shape(path, record, header)
+    return lines
 
 
 def slug(title: str) -> str:
     return re.sub(r"[\W_]", "", title).casefold()
 
 
-def _find_header(records: Sequence[Record], platform: str) -> Record | None:
+def find_header(records: Sequence[Record], platform: str) -> Record | None:
     rows = [record for record in records if len(record.raw) > 1 and any(record.cells())]
     for record in rows:
         titles = set(map(slug, record.cells()))
@@ -117,7 +121,7 @@ def _find_header(records: Sequence[Record], platform: str) -> Record | None:
     return None
 
 
-def check_shape(path: Path, record: Record, header: Record) -> None:
+def _check_shape(path: Path, record: Record, header: Record) -> None:
     """A row whose cells have slipped would get its mark in the wrong column."""
     if has_open_quote(record):
         raise GraderError(f"{path}, line {record.line}: a quotation mark is not closed.")
@@ -132,12 +136,12 @@ def _indices(header: Record, *slugs: str) -> list[int]:
     return [index for index, title in enumerate(header.cells()) if slug(title) in slugs]
 
 
-def _plain_roster(sheet: Sheet, header: Record, body: Sequence[Record]) -> Roster:
+def _plain_roster(sheet: Sheet, header: Record, lines: Sequence[Record]) -> Roster:
     """What all four have in common."""
     ids, names = _indices(header, *ID_TITLES), _indices(header, *NAME_TITLES)
     people = [
         Person(row, "", tuple(row[i] for i in ids), " ".join(row[i] for i in names).strip())
-        for row in body
+        for row in lines
     ]
     others = [
         Column(index, title, title)

@@ -10,11 +10,15 @@ def words(text: str) -> list[str]:
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()
 
 
+def bare_id(text: str) -> str:
+    """Without what an export or a spreadsheet puts around it."""
+    return re.sub(r"^([0-9]+)[.,]00?$", r"\1", text.strip().lstrip("#'=").strip('"'))
+
+
 def plain_id(text: str) -> str:
     """An id as it survives a spreadsheet, which drops leading zeros and may add decimals."""
-    text = unicodedata.normalize("NFKC", text).casefold().strip().lstrip("#'=").strip('"')
-    number = re.fullmatch(r"([0-9]+)(?:[.,]00?)?", text)
-    return (number[1].lstrip("0") or "0") if number else text
+    text = bare_id(unicodedata.normalize("NFKC", text).casefold())
+    return (text.lstrip("0") or "0") if re.fullmatch("[0-9]+", text) else text
 
 
 def plain_name(name: str) -> str:

@@ -91,6 +91,10 @@ class Kind(Enum):
         "It replaces work that had earned more: {score:g} automatic marks.",
         Audience.INSTRUCTOR,
     )
+    GROUP_WORK = "This is the work of the group {group}."
+    NOT_ON_ROSTER = "This id is not on the roster.", Audience.INSTRUCTOR
+    REASSIGNED = "It was reassigned from {sender}.", Audience.INSTRUCTOR
+    OTHER_WORK = "Their work under the id {senders} does not count.", Audience.INSTRUCTOR
     MARK_TOO_HIGH = "{cell} was marked {mark:g}, and is now worth {points:g}.", Audience.INSTRUCTOR
     MARK_OUTDATED = "{cell} was marked on earlier work.", Audience.INSTRUCTOR
 

@@ -36,3 +36,5 @@ class Row:
     """What a roster or a correction ties to this person: each a platform (or "") and an id."""
     group: str = ""
     """The group whose work this is, if it is a group's."""
+    is_flagged: bool = False
+    """Also while it awaits a mark, when its status does not say so."""

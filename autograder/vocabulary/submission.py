@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import ClassVar
 
 from pydantic import BaseModel
 
@@ -9,6 +10,23 @@ from autograder.vocabulary.note import Note
 from autograder.vocabulary.row import Status
 
 UNKNOWN_ASSIGNMENT = "unknown"
+
+
+class Sender(BaseModel, frozen=True):
+    """Who the download said that it was from, before any roster or correction."""
+
+    FOLDER: ClassVar[str] = "folder"
+
+    id: str
+    name: str = ""
+    platform: str = ""
+    origin: str = ""
+    alone: bool = False
+
+    @property
+    def channel(self) -> str:
+        """The way that it came."""
+        return "alone" if self.alone else self.platform or self.FOLDER
 
 
 class Submission(BaseModel):
@@ -36,3 +54,15 @@ class Submission(BaseModel):
     """Of the file that counts: a digest of its place in the download and its bytes."""
     seen: list[str] = []
     """The same for each of the student's files, in this run and in earlier ones."""
+    sender: Sender | None = None
+    """None until `student` may differ from the download's id."""
+
+    @property
+    def sent_by(self) -> Sender:
+        return self.sender or Sender(
+            id=self.student,
+            name=self.name,
+            platform=self.platform,
+            origin=self.origin,
+            alone=self.given_alone,
+        )

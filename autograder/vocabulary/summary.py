@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.vocabulary.row import Row, Status
 
 _MOST_LISTED = 10
+_UNGRADABLE = (Status.UNREADABLE, Status.NO_NOTEBOOK)
 _WORDS = {
     Status.GRADED: "graded",
     Status.NEEDS_MARKING: "awaiting a written mark",
@@ -30,6 +31,10 @@ class Summary:
     """Rows whose score changed, as they were and as they are."""
     skipped: list[tuple[str, str]]
     """Files that belong to no student, each with the reason."""
+    rewritten: list[tuple[Row, str]] = field(default_factory=list)
+    """Written answers that differ from the attempt before, each by its question's title."""
+    remarks: list[str] = field(default_factory=list)
+    """The deadlines as they were understood, and what the roster changed."""
 
     @classmethod
     def of(
@@ -52,13 +57,36 @@ class Summary:
         states = ", ".join(f"{counts[state]} {_WORDS[state]}" for state in Status if counts[state])
         total = f"{len(self.rows)} submission{'s' * (len(self.rows) != 1)}"
         lines = [f"{total}, {self.graded} new or changed: {states}."]
-        attention = [row for row in self.rows if row.score is None or "Check: " in row.note]
+        lines += self.remarks
+        attention = [row for row in self.rows if row.status in _UNGRADABLE or row.is_flagged]
         lines += _section("Needs a look", [f"{_who(row)}: {row.note}" for row in attention])
-        # All of these are listed, since no file keeps them.
         changed = [f"{_who(new)}: {_score(old)} → {_score(new)}" for old, new in self.changes]
         lines += _section("Scores that changed", changed, len(changed))
+        rewritten = [f"{_who(row)}: {title}" for row, title in self.rewritten]
+        lines += _section("Written answers that changed", rewritten)
         skipped = [f"{name}: {reason}" for name, reason in self.skipped]
         return lines + _section("Files that belong to no student", skipped, len(skipped))
+
+
+def differences(before: Sequence[Row], after: Sequence[Row]) -> list[str]:
+    """A line for each row that came, went or changed its score or status."""
+    was, now = ({(row.student, row.assignment): row for row in rows} for rows in (before, after))
+
+    def state(row: Row | None) -> str:
+        if row is None or row.score is None:
+            return row.status.value if row else "no row"
+        return f"{row.score:g}" + f" ({row.status})" * (row.status is not Status.GRADED)
+
+    return [
+        f"{_who(row)}: {state(was.get(key))} → {state(now.get(key))}"
+        for key, row in sorted((was | now).items())
+        if state(was.get(key)) != state(now.get(key))
+    ]
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more
 
 
 def _who(row: Row) -> str:

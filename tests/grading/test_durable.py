@@ -251,6 +251,7 @@ def test_two_one_student_downloads_from_brightspace_stay_two_students(course, to
         run(course, *paths)
     rows = autograder.read_grades(course=course)
     assert [(row.name, row.score) for row in rows] == [("Synthetic A", 16), ("Synthetic B", 7)]
+    assert [row.student for row in rows] == ["777-11", "777-12"]
 
 
 def test_no_control_character_reaches_the_table(course):

@@ -2,11 +2,15 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import autograder
+from autograder.record.folder import FORMAT_VERSION
+from autograder.record.tables import STEPS
 from tests.course import FIRST, command, grades
 from tests.stored.interface import interface
 
@@ -79,3 +83,29 @@ def test_every_promised_name_and_flag_is_still_there(release):
         assert now[name][: len(positional)] == positional, name
         assert set(then) <= set(now[name]), name
         assert all(added.endswith("=") for added in set(now[name]) - set(then)), name
+
+
+def test_a_folder_is_copied_before_it_is_migrated(release, folder, course):
+    autograder.read_grades(folder, course=course)
+    assert (folder / "format-version").read_text() == f"{FORMAT_VERSION}\n"
+    (copy,) = folder.glob("backups/before-migration-*.db")
+    assert dump(copy) == dump(shutil.copy(release / "graded/gradebook.db", folder / "as-stored.db"))
+    shutil.copy(copy, folder / "gradebook.db")
+    autograder.read_grades(folder, course=course)
+    assert grades(folder) == grades(release / "graded")
+
+
+def test_a_migration_that_fails_changes_no_table(folder, course):
+    before = dump(folder / "gradebook.db")
+    STEPS.append(lambda db: 1 / 0)
+    try:
+        with pytest.raises(ZeroDivisionError):
+            autograder.read_grades(folder, course=course)
+    finally:
+        STEPS.pop()
+    assert dump(folder / "gradebook.db") == before
+
+
+def dump(database):
+    with closing(sqlite3.connect(database)) as connection:
+        return list(connection.iterdump())

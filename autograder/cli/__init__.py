@@ -3,26 +3,20 @@
 import contextlib
 import gc
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
 import autograder
+from autograder.cli import term
+from autograder.cli.shared import EXISTING_FILE, FILE, FOLDER, from_option, nearby, show, tame, warn
 from autograder.run.launch import launcher
 from autograder.vocabulary.errors import GraderError
 
 __all__ = ["main"]
 
-_PLATFORMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
-_FILE = click.Path(dir_okay=False, path_type=Path)
-_EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-
-_from_option = click.option(
-    "--from", "folder", type=_FOLDER, metavar="DIR", help="The grading folder. [default: grading]"
-)
 _timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
@@ -42,25 +36,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (GraderError, OSError) as error:
-            raise click.ClickException(_tame(str(error))) from None
-
-
-def _tame(text: str) -> str:
-    """Students choose file names and messages, and must not steer the terminal with them."""
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
-
-
-def _print(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.echo(_tame(line))
-
-
-def _warn(line: str) -> None:
-    click.echo(_tame(line), err=True)
-
-
-def _nearby(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+            raise click.ClickException(tame(str(error))) from None
 
 
 @contextlib.contextmanager
@@ -79,7 +55,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
             bar.start()
             bar.update(task, completed=done, total=total, refresh=True)
         elif total >= 50 and done % (total // 10) == 0:
-            _warn(f"Graded {done} of {total}.")
+            warn(f"Graded {done} of {total}.")
 
     try:
         yield update
@@ -97,9 +73,13 @@ def main() -> None:
     """
 
 
+for _command in (term.remove, term.reassign, term.totals, term.export):
+    main.add_command(_command)
+
+
 @main.command()
 @click.option("--check", is_flag=True, help="Write nothing; fail if the release is out of date.")
-@click.option("--zip", "handout", type=_FILE, help="Also write the students' handout.")
+@click.option("--zip", "handout", type=FILE, help="Also write the students' handout.")
 @click.option(
     "--assignment", "wanted", multiple=True, metavar="NAME", help="Only this one. May be repeated."
 )
@@ -122,7 +102,7 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         plan = changes(files, folder, only)
         if check:
             if stale := plan.written + plan.removed:
-                listed = "".join(f"\n  {_nearby(folder / name)}" for name in stale)
+                listed = "".join(f"\n  {nearby(folder / name)}" for name in stale)
                 raise GraderError(f"Out of date; run `autograder release`:{listed}")
         else:
             grader = Settings.of(course).grader(children, [course.root], shared_process=False)
@@ -130,21 +110,21 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
                 exercises.verify(assignment, grader)
             attic = course.grading_folder / "replaced-exercises"
             has_copied = write_release(files, folder, plan, attic)
-            _print(f"Wrote {_nearby(folder / name)}" for name in plan.written)
-            _print(f"Removed {_nearby(folder / name)}" for name in plan.removed)
-            _print([f"The files as they were are in {_nearby(attic)}."] * has_copied)
-    _print(f"Left alone, as no part of the release: {_nearby(folder / n)}" for n in plan.foreign)
-    _print(f"{_nearby(folder / name)} is up to date." for name in only or [""])
+            show(f"Wrote {nearby(folder / name)}" for name in plan.written)
+            show(f"Removed {nearby(folder / name)}" for name in plan.removed)
+            show([f"The files as they were are in {nearby(attic)}."] * has_copied)
+    show(f"Left alone, as no part of the release: {nearby(folder / n)}" for n in plan.foreign)
+    show(f"{nearby(folder / name)} is up to date." for name in only or [""])
     if handout:
         from autograder.release.handout import write_handout
 
-        _warn("Building the handout. The first time can take a few minutes.")
+        warn("Building the handout. The first time can take a few minutes.")
         write_handout(course, Settings.of(course).handout, files, handout)
-        _print([f"Wrote {handout}."])
+        show([f"Wrote {handout}."])
 
 
 @main.command()
-@click.argument("notebook", type=_EXISTING_FILE)
+@click.argument("notebook", type=EXISTING_FILE)
 @_timeout_option
 def check(notebook: Path, timeout: float | None) -> None:
     """Run a notebook's visible tests. Exits with 1 if one fails."""
@@ -152,7 +132,7 @@ def check(notebook: Path, timeout: float | None) -> None:
         from autograder.release.self_check import check_notebook, describe
 
         result = check_notebook(notebook, children, timeout)
-    _print([*(f"Note: {note.text}" for note in result.notes), *describe(result.questions)])
+    show([*(f"Note: {note.text}" for note in result.notes), *describe(result.questions)])
     sys.exit(any(question.failure for question in result.questions))
 
 
@@ -164,7 +144,7 @@ def check(notebook: Path, timeout: float | None) -> None:
     metavar="PATH...",
     type=click.Path(exists=True, path_type=Path),
 )
-@click.option("--out", type=_FOLDER, metavar="DIR", help="The grading folder. [default: grading]")
+@click.option("--out", type=FOLDER, metavar="DIR", help="The grading folder. [default: grading]")
 @click.option("--assignment", metavar="NAME", help="Grade this assignment only.")
 @click.option(
     "--jobs", type=click.IntRange(1), metavar="N", help="Processes. [default: one a core]"
@@ -175,6 +155,12 @@ def check(notebook: Path, timeout: float | None) -> None:
     is_flag=True,
     help="Run every test in the student's process alone, as nbgrader does.",
 )
+@click.option(
+    "--roster",
+    type=EXISTING_FILE,
+    multiple=True,
+    help="Who is in the class, or in which group. It is remembered. May be repeated.",
+)
 @click.option("--force", is_flag=True, help="Grade again even what has not changed.")
 def grade(paths: tuple[Path, ...], **options: Any) -> None:
     """Grade LMS downloads, folders or notebooks.
@@ -182,15 +168,15 @@ def grade(paths: tuple[Path, ...], **options: Any) -> None:
     Running it again grades only what has changed, and keeps manual marks.
     """
     with _progress() as progress:
-        summary = autograder.grade(paths, say=_warn, progress=progress, **options)
-    folder = _nearby(summary.folder)
-    _print(summary.lines())
-    _print([f"Report:   {folder / 'report.html'}", f"Grades:   {folder / 'grades.csv'}"])
-    _print([f"Feedback: {folder / 'feedback'}"])
+        summary = autograder.grade(paths, say=warn, progress=progress, **options)
+    folder = nearby(summary.folder)
+    show(summary.lines())
+    show([f"Report:   {folder / 'report.html'}", f"Grades:   {folder / 'grades.csv'}"])
+    show([f"Feedback: {folder / 'feedback'}"])
 
 
 @main.command()
-@_from_option
+@from_option
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]"
 )
@@ -202,74 +188,23 @@ def mark(folder: Path | None, port: int, no_browser: bool) -> None:
     from autograder.record.folder import GradingFolder
 
     def ready(address: str) -> None:
-        _print([f"Mark at {address}", "Marks are saved as you go. Press Ctrl-C when you are done."])
+        show([f"Mark at {address}", "Marks are saved as you go. Press Ctrl-C when you are done."])
         if not no_browser:
             click.launch(address)
 
     course = Course.find()
     grading = GradingFolder((folder or course.grading_folder).resolve())
-    autograder.read_grades(grading.root, say=_warn)  # Refuses a folder that is not fit to mark.
+    autograder.read_grades(grading.root, say=warn)  # Refuses a folder that is not fit to mark.
     serve(grading, course.course_id, port, ready)
-    rows = autograder.read_grades(grading.root, say=_warn)
+    rows = autograder.read_grades(grading.root, say=warn)
     waiting = sum(row.status is autograder.Status.NEEDS_MARKING for row in rows)
-    _print([f"Updated the grades, feedback and report in {_nearby(grading.root)}."])
-    _print([f"Still to mark: {waiting}."])
-
-
-@main.command()
-@click.option("--to", "platform", type=_PLATFORMS, required=True, help="The platform.")
-@click.option("--roster", type=_EXISTING_FILE, required=True, help="Its gradebook export.")
-@click.option("--column", metavar="TITLE", help="The column to fill, if it is not clear.")
-@click.option("--assignment", metavar="NAME", help="The assignment, if it is not clear.")
-@_from_option
-@click.option("-o", "--output", type=_FILE, required=True, help="The file to upload.")
-@click.option(
-    "--only-column",
-    is_flag=True,
-    help="Leave out other assignments' columns, so that the upload cannot undo their marks.",
-)
-@click.option("--feedback", type=_FILE, metavar="ZIP", help="Also write the feedback as one zip.")
-def export(
-    platform: str,
-    roster: Path,
-    column: str | None,
-    assignment: str | None,
-    folder: Path | None,
-    output: Path,
-    only_column: bool,
-    feedback: Path | None,
-) -> None:
-    """Fill one column of your own gradebook export, ready to upload."""
-    from autograder.course.folder import Course, choose_assignment
-    from autograder.export import fill_roster, write_feedback_zip
-    from autograder.record.folder import GradingFolder
-
-    if feedback and feedback.resolve() in (roster, output.resolve()):
-        raise GraderError(f"{feedback} is the roster or the output. Give the zip another name.")
-    rows = autograder.read_grades(folder, say=_warn)
-    if assignment:
-        name = choose_assignment(assignment, sorted({row.assignment for row in rows}))
-        rows = [row for row in rows if row.assignment == name]
-    summary = fill_roster(rows, roster, platform, output, column=column, only_column=only_column)
-    _print(summary.lines())
-    if feedback:
-        grading = GradingFolder(folder or Course.find().grading_folder)
-        pages = [
-            (match, grading.feedback(match.row.student, summary.assignment))
-            for match in summary.matches
-            if match.row.status is not autograder.Status.EXCUSED
-        ]
-        by_hand = write_feedback_zip(pages, platform, feedback)
-        _print([f"Wrote {len(pages)} feedback pages to {feedback}."])
-        if by_hand:
-            _print(
-                [f"The platform cannot place {by_hand} of them. Send those in by-hand/ yourself."]
-            )
+    show([f"Updated the grades, feedback and report in {nearby(grading.root)}."])
+    show([f"Still to mark: {waiting}."])
 
 
 @main.command()
 @click.argument("assignment")
-@click.option("-o", "--output", type=_FILE, help="[default: grading/gradescope-ASSIGNMENT.zip]")
+@click.option("-o", "--output", type=FILE, help="[default: grading/gradescope-ASSIGNMENT.zip]")
 def gradescope(assignment: str, output: Path | None) -> None:
     """Write one assignment's autograder zip, to upload to Gradescope."""
     from autograder.course.folder import Course, choose_assignment
@@ -279,7 +214,7 @@ def gradescope(assignment: str, output: Path | None) -> None:
     name = choose_assignment(assignment, course.assignment_names())
     output = output or course.grading_folder / f"gradescope-{name}.zip"
     automatic, by_hand = write_archive(course, name, output)
-    _print([f"Wrote {_nearby(output)}. It holds the solution: keep it from students."])
-    _print([f"On Gradescope, set the autograder's points to {automatic:g}."])
+    show([f"Wrote {nearby(output)}. It holds the solution: keep it from students."])
+    show([f"On Gradescope, set the autograder's points to {automatic:g}."])
     if by_hand:
-        _print([f"Enable manual grading for the written questions, worth {by_hand:g}."])
+        show([f"Enable manual grading for the written questions, worth {by_hand:g}."])

@@ -1,0 +1,92 @@
+"""The whole class's grades: each person's own work, their group's, or the lack of any."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autograder.record.attempt import Attempt
+from autograder.record.filing import Filing
+from autograder.record.gradebook import Key, Marks
+from autograder.record.groups import Memberships, group_work, read_groups
+from autograder.record.policy import Policy
+from autograder.record.standing import Standing, standing
+from autograder.record.term import Term
+from autograder.vocabulary.note import Kind, Note
+from autograder.vocabulary.result import Result
+from autograder.vocabulary.row import Status
+from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT, Submission
+
+
+def read_standings(term: Term, policy: Policy) -> list[Standing]:
+    reader = _Reader(term, policy)
+    groups = read_groups(term.gradebook.db)
+    assignments = sorted({assignment for _, assignment in reader.filing.counting})
+    standings = [each for name in assignments for each in reader.assignment(name, groups[name])]
+    return sorted(standings, key=lambda each: (each.row.assignment, each.row.student))
+
+
+class _Reader:
+    def __init__(self, term: Term, policy: Policy) -> None:
+        self.filing, self.policy = term.filing(), policy
+        self.marks, self.max_scores = term.gradebook.marks(), term.gradebook.max_scores()
+
+    def assignment(self, name: str, members: Memberships) -> Iterator[Standing]:
+        filing = self.filing
+        work = {key[0]: attempt for key, attempt in filing.counting.items() if key[1] == name}
+        shared = group_work(members, {s: a.result.submission.name for s, a in work.items()})
+        members = {
+            student: group for student, group in members.items() if student in filing.enrolled
+        }
+        of_groups = {shared[group] for group in members.values() if group in shared}
+        roster = filing.enrolled if name != UNKNOWN_ASSIGNMENT else {}
+        for student in {*work, *roster} - (of_groups - roster.keys()):
+            group = members.get(student, "")
+            own = work.get(student)
+            # A cover note from one member does not displace the group's notebook.
+            if group in shared and (
+                not own or own.result.submission.problem or shared[group] == student
+            ):
+                yield self._of_work((student, name), work[shared[group]], group)
+            elif own:
+                yield self._of_work((student, name), own)
+            else:
+                yield self._of_nothing((student, name))
+
+    def _of_work(self, key: Key, attempt: Attempt, group: str = "") -> Standing:
+        holder = (attempt.student or "", key[1])
+        notes = [*attempt.result.notes, *_remarks(self.filing, holder, attempt, group)]
+        result = attempt.result.model_copy(update={"notes": notes})
+        found = self._standing(key, result, self.marks[holder], group, attempt.sender.id)
+        return replace(found, attempt=attempt.id)
+
+    def _of_nothing(self, key: Key) -> Standing:
+        nothing = Submission(student=key[0], assignment=key[1], problem=Status.MISSING)
+        return self._standing(key, Result(submission=nothing), Marks())
+
+    def _standing(
+        self, key: Key, result: Result, marks: Marks, group: str = "", sent_as: str = ""
+    ) -> Standing:
+        person, sender = self.filing.enrolled.get(key[0]), self.filing.own_sender(key)
+        # Moodle's numbers hold for one assignment, so only this one's download can give one.
+        ids = [pair for pair in person.ids if pair[0] != "moodle"] if person else []
+        ids += [(sender.platform, sender.id)] if person and sender else []
+        aliases = [key[0], *(id_ for _, id_ in ids), *([group, sent_as] if group else [])]
+        aliases += sender.id.split("-") if sender and sender.platform == "brightspace" else []
+        found = standing(result, marks, self.max_scores.get(key[1], 0.0), self.policy, aliases)
+        name = (person and person.name) or ("" if group else found.row.name)
+        row = replace(
+            found.row, student=key[0], name=name, ids=tuple(dict.fromkeys(ids)), group=group
+        )
+        if self.policy.excuses(key[1], aliases):
+            row = replace(row, score=None, status=Status.EXCUSED)
+        return replace(found, row=row, aliases=tuple(aliases))
+
+
+def _remarks(filing: Filing, holder: Key, attempt: Attempt, group: str) -> Iterator[Note]:
+    if group:
+        yield Kind.GROUP_WORK.note(group=group)
+    elif filing.enrolled and holder[0] not in filing.enrolled:
+        yield Kind.NOT_ON_ROSTER.note()
+    if filing.owners[attempt.id].is_corrected:
+        yield Kind.REASSIGNED.note(sender=attempt.sender.id)
+    if others := {each.sender.id for each in filing.held[holder]} - {attempt.sender.id}:
+        yield Kind.OTHER_WORK.note(senders=", ".join(sorted(others)))

@@ -1,0 +1,117 @@
+"""Every change to a grade: when, by whom, by which command, and what it was."""
+
+import getpass
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sql
+from pydantic import BaseModel
+
+from autograder.record.gradebook import Key
+from autograder.record.standing import Standing
+from autograder.record.tables import HISTORY
+
+BY_HAND = "by hand"
+"""In place of a command, for what is found changed: marks, and deadlines.toml."""
+
+
+class State(BaseModel):
+    attempt: int | None = None
+    score: float | None = None
+    status: str = "removed"
+    automatic: float = 0
+    marks: dict[str, float] = {}
+    """The manual ones, by their questions' titles."""
+    comments: str = ""
+    lateness: str = ""
+
+
+class Entry(BaseModel):
+    run: int
+    time: datetime
+    who: str
+    command: str
+    student: str
+    assignment: str
+    state: State
+
+
+class Change(NamedTuple):
+    entry: Entry
+    before: State | None
+
+    @property
+    def causes(self) -> list[str]:
+        old, new = self.before, self.entry.state
+        if new.attempt is None:
+            return ["no work counts now"]
+        if old is None or old.attempt is None:
+            return ["came to count"]
+        causes = []
+        if new.attempt != old.attempt:
+            causes.append(
+                "a later attempt" if self.entry.command == "grade" else "other work counts"
+            )
+        elif new.automatic != old.automatic:
+            causes.append("graded again")
+        causes += [
+            f"{title}: {_mark(old.marks.get(title))} → {_mark(new.marks.get(title))}"
+            for title in {**old.marks, **new.marks}
+            if old.marks.get(title) != new.marks.get(title)
+        ]
+        causes += ["comments changed"] * (old.comments != new.comments)
+        causes += [new.lateness.rstrip(".") or "no longer late"] * (old.lateness != new.lateness)
+        return causes or [f"{old.status} → {new.status}"]
+
+
+def read_history(db: Any) -> list[Change]:
+    latest: dict[Key, State] = {}
+    changes = []
+    for row in db.execute(sql.select(HISTORY).order_by("id")):
+        entry = Entry.model_validate_json(row.entry)
+        changes.append(Change(entry, latest.get((entry.student, entry.assignment))))
+        latest[entry.student, entry.assignment] = entry.state
+    return changes
+
+
+def note_changes(db: Any, standings: Sequence[Standing], command: str) -> list[Change]:
+    """Add each grade that differs from its last entry. Returns the whole history."""
+    history = read_history(db)
+    then = {(entry.student, entry.assignment): entry.state for entry, _ in history}
+    now = {(s.row.student, s.row.assignment): _state(s) for s in standings if s.attempt}
+    run = history[-1].entry.run + 1 if history else 1
+    stamp = {"run": run, "time": datetime.now().astimezone(), "who": _user(), "command": command}
+    for key in {**then, **now}:
+        if (state := now.get(key, State())) != then.get(key):
+            entry = Entry.model_validate(
+                stamp | {"student": key[0], "assignment": key[1], "state": state}
+            )
+            db.execute(HISTORY.insert(), {"entry": entry.model_dump_json(exclude_defaults=True)})
+            history.append(Change(entry, then.get(key)))
+    db.commit()
+    return history
+
+
+def _state(standing: Standing) -> State:
+    marks = {question.title: standing.mark(question) for question in standing.result.questions}
+    return State(
+        attempt=standing.attempt,
+        score=standing.row.score,
+        status=standing.row.status,
+        automatic=standing.result.automatic_score,
+        marks={title: mark.score for title, mark in marks.items() if mark.by_hand},
+        comments=standing.row.comments,
+        lateness=standing.lateness,
+    )
+
+
+def _mark(score: float | None) -> str:
+    return "no mark" if score is None else f"{score:g}"
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container may run as a user who has no name.
+        return "unknown"

@@ -1,0 +1,96 @@
+"""A plain nbgrader course of three tiny assignments, its synthetic students, and the commands.
+
+Each assignment has a test worth 2, a test worth 4, and a written question worth 4.
+"""
+
+import contextlib
+import csv
+import os
+
+import nbformat
+from click.testing import CliRunner
+from nbgrader.api import Gradebook
+
+from autograder.cli import main
+from tests.course import save
+
+FACTORS = {"double": 2, "triple": 3, "quadruple": 4}
+AUTOMATIC = {"right": 6, "half": 2, "wrong": 0}
+"""What each kind of answer earns. The half-right one fails on negative numbers."""
+
+
+def _cell(new, source, name, points=None, solution=False):
+    grading = {"grade_id": name, "schema_version": 3, "task": False, "solution": solution}
+    grading |= {"grade": points is not None, "locked": not solution}
+    grading |= {} if points is None else {"points": points}
+    return new(source, id=name, metadata={"nbgrader": grading})
+
+
+def notebook(name, body, words, negative=None):
+    code, text, factor = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell, FACTORS[name]
+    cells = [
+        _cell(code, f"def {name}(x):\n    {body}", name, solution=True),
+        _cell(code, f"assert {name}(1) == {factor}", f"{name}_one", 2),
+        _cell(code, negative or f"assert {name}(-1) == -{factor}", f"{name}_minus", 4),
+        _cell(text, words, "why", 4, solution=True),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+
+
+class SmallCourse:
+    def __init__(self, root):
+        self.root, self.grading = root, root / "grading"
+        self.write("nbgrader_config.py", "c.Autograder.limits = {'timeout': 90}\n")
+        for name in FACTORS:
+            self.set_source(name)
+
+    def write(self, path, text):
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_bytes(text.encode() if isinstance(text, str) else text)
+
+    def set_source(self, name, negative=None):
+        body = f"### BEGIN SOLUTION\n    return {FACTORS[name]} * x\n    ### END SOLUTION"
+        source = notebook(name, body, "It scales.", negative)
+        save(source, self.root / "source" / name / f"{name}.ipynb")
+
+    def hand_in(self, path, name="double", kind="right", words="It grows in proportion."):
+        value = {"right": "x", "half": "abs(x)", "wrong": "0"}[kind]
+        save(notebook(name, f"return {FACTORS[name]} * {value}", words), self.root / path)
+
+    def run(self, line, fails=False):
+        """What the command prints."""
+        with contextlib.chdir(self.root):
+            ran = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+        assert bool(ran.exit_code) == fails, ran.output
+        return ran.output
+
+    @contextlib.contextmanager
+    def nbgrader(self):
+        with Gradebook(f"sqlite:///{os.fspath(self.grading)}/gradebook.db") as book:
+            yield book
+            book.db.commit()
+
+    def mark(self, student, name, points, comment=None):
+        with self.nbgrader() as book:
+            grade = book.find_grade("why", name, name, student)
+            grade.manual_score, grade.needs_manual_grade = points, False
+            book.find_comment("why", name, name, student).manual_comment = comment
+
+    def table(self, path):
+        with (self.root / path).open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def grades(self, name="double"):
+        """Each student's score, or the status where it is not final."""
+        return {
+            row["student"]: float(row["score"])
+            if row["status"] in ("graded", "flagged")
+            else row["status"]
+            for row in self.table("grading/grades.csv")
+            if row["assignment"] == name
+        }
+
+    def feedback(self, student, name="double"):
+        page = self.grading / "feedback" / student / name / "feedback.html"
+        return page.read_text("utf-8") if page.exists() else None
