@@ -166,7 +166,7 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(page, tmp_path):
     assert [float(row[3]) for row in rows] == [total * 5, 80, 5]
     with zipfile.ZipFile(feedback) as archive:
         assert len(archive.namelist()) == 3
-        late = archive.read(f"synthetictwo_LATE_12_902_feedback-{FIRST}.html").decode()
+        late = archive.read(f"synthetictwo_12_902_feedback-{FIRST}.ipynb").decode()
     assert "16 / 20" in late
     assert "2 days late" in late
 
