@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from autograder.collect import ArchiveLimits
 from autograder.course.folder import CONFIG_FILE, Course
-from autograder.run import landlock
-from autograder.run.kernel import Sandbox
+from autograder.run.guard.policy import Policy, readable
 from autograder.run.launch import Launcher
 from autograder.run.limits import Limits
+from autograder.run.sandbox import Sandbox
 from autograder.score.grader import Grader
 from autograder.vocabulary.errors import GraderError
 
@@ -66,7 +66,7 @@ class Settings(BaseModel):
         hidden = [*private, launcher.scratch_root]
         for spec in filter(None, map(find_spec, self.private_packages)):
             hidden += map(Path, spec.submodule_search_locations or [spec.origin or os.devnull])
-        sandbox = Sandbox(launcher, self.limits, landlock.readable(hidden))
+        sandbox = Sandbox(launcher, Policy(self.limits, readable(hidden)))
         return Grader(sandbox, shared_process or self.shared_process)
 
 

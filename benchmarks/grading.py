@@ -24,7 +24,7 @@ import click
 import psutil
 
 from autograder.notebooks import cells
-from autograder.run.confine import adopt_orphans
+from autograder.run.guard.linux import adopt_orphans
 
 ROOT = Path(__file__).resolve().parents[1]
 ASSIGNMENT = "01-signal-spread"

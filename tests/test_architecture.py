@@ -49,7 +49,11 @@ def test_neither_package_imports_the_other(one, other):
 @pytest.mark.parametrize("package", ["autograder", "initlab"])
 def test_no_modules_import_in_a_circle(package):
     imports = imports_of(package)
-    assert set(graphlib.TopologicalSorter(imports).static_order()) >= set(imports)
+    assert any(imports.keys() & imported for imported in imports.values())
+    try:
+        graphlib.TopologicalSorter(imports).prepare()
+    except graphlib.CycleError as circle:
+        pytest.fail(" imports ".join(reversed(circle.args[1])))
 
 
 @pytest.mark.parametrize("step", STEPS)

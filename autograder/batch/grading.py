@@ -9,6 +9,7 @@ from autograder.batch.plan import Job
 from autograder.course.assignment import Assignment
 from autograder.score.grader import Grader
 from autograder.score.pool import Pool
+from autograder.score.proof import Proof
 from autograder.vocabulary.errors import GraderError
 from autograder.vocabulary.result import Graded, Result
 
@@ -29,15 +30,22 @@ def grading(
         if job.submission.problem
     )
     with Pool(grader, assignments, max(1, min(workers or _cores(), len(runnable)))) as pool:
-        if runnable:
-            if warning := grader.unconfined():
-                say(warning)
-            for fault in pool.solution_faults():
-                if not grader.shared_process:
-                    raise GraderError(f"{fault}\nNothing was graded. Try --shared-process.")
-                say(fault)
+        if runnable and (warning := grader.unconfined()):
+            say(warning)
+        for proof in pool.prove(sorted({job.submission.assignment for job in runnable})):
+            _judge(proof, say, asked_for_inside=grader.shared_process)
         finished = pool.grade([(job.submission, job.timeout) for job in runnable])
         yield chain(hopeless, ((runnable[index], graded) for index, graded in finished))
+
+
+def _judge(proof: Proof, say: Callable[[str], None], *, asked_for_inside: bool) -> None:
+    tests = [test for manifest in proof.manifests for test in manifest.tests.values()]
+    if tests and not any(test.proved for test in tests):
+        raise GraderError(f"{proof.faults[0]}\nIt passes no test at all, so nothing was graded.")
+    for fault in proof.faults:
+        say(f"{fault}\nWork that fails this test is flagged.")
+    if proof.exposed and not asked_for_inside:
+        say(proof.exposed)
 
 
 def _cores() -> int:

@@ -11,7 +11,7 @@ from autograder.batch.plan import Planner
 from autograder.batch.recording import record
 from autograder.batch.summing_up import summarize
 from autograder.collect import collect
-from autograder.course.assignment import load_assignment
+from autograder.course.assignment import load_assignment, runnable_here
 from autograder.course.folder import Course, choose_assignment
 from autograder.record.folder import GradingFolder
 from autograder.record.policy import load_policy
@@ -62,7 +62,11 @@ def run_batch(
         skipped = "".join(f"\n  {name}: {reason}" for name, reason in collection.skipped[:10])
         raise GraderError(f"There is no submission in {', '.join(map(str, paths))}.{skipped}")
     names = sorted({*revisit, *(item.assignment for item in submissions)} & set(known))
-    assignments = {name: load_assignment(course, name) for name in names}
+    assignments = {
+        name: load_assignment(course, name) for name in runnable_here(course, names, say)
+    }
+    unrunnable = set(names) - set(assignments)
+    submissions = [item for item in submissions if item.assignment not in unrunnable]
     grader = settings.grader(launcher, [course.root, folder.root, *paths], shared_process)
 
     with open_term(folder, course.course_id, say) as term:

@@ -21,7 +21,7 @@ _timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
-    help="The time limit for a whole submission. [default: 15]",
+    help="The CPU time for a notebook. [default: 15]",
 )
 
 
@@ -88,7 +88,7 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
     if check and handout:
         raise click.UsageError("--check writes nothing, so it cannot go with --zip.")
     with launcher() as children:
-        from autograder.course.assignment import load_assignment
+        from autograder.course.assignment import load_assignment, runnable_here
         from autograder.course.folder import Course, choose_assignment
         from autograder.release import exercises
         from autograder.release.folder import changes, write_release
@@ -97,7 +97,10 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         course = Course.find()
         folder = course.release_folder
         only = sorted({choose_assignment(name, course.assignment_names()) for name in wanted})
-        assignments = [load_assignment(course, name) for name in only or course.assignment_names()]
+        asked = only or course.assignment_names()
+        names = runnable_here(course, asked, warn)
+        only = only if names == asked else names
+        assignments = [load_assignment(course, name) for name in names]
         files = exercises.released_files(assignments)
         plan = changes(files, folder, only)
         if check:
@@ -107,7 +110,8 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         else:
             grader = Settings.of(course).grader(children, [course.root], shared_process=False)
             for assignment in assignments:
-                exercises.verify(assignment, grader)
+                if exposed := exercises.verify(assignment, grader).exposed:
+                    warn(exposed)
             attic = course.grading_folder / "replaced-exercises"
             has_copied = write_release(files, folder, plan, attic)
             show(f"Wrote {nearby(folder / name)}" for name in plan.written)

@@ -3,11 +3,11 @@
 import copy
 import hashlib
 import logging
-from dataclasses import dataclass, field
-from functools import cached_property
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbgrader.converters import GenerateAssignment
@@ -17,6 +17,8 @@ from traitlets.utils.importstring import import_item
 from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.checks.freeze import FreezeChecks
 from autograder.course.folder import Course
+from autograder.course.manifest import Manifest, manifest_of
+from autograder.course.packages import graders_state, imported_modules, is_installed, package_of
 from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Notebook
 from autograder.vocabulary.errors import GraderError
@@ -30,29 +32,15 @@ class Template:
     master: Notebook
     """With stubs for answers, and with the hidden tests and mark schemes."""
     released: Notebook
-    solutions: dict[str, str] = field(default_factory=dict)
+    solutions: dict[str, str]
     """The instructor's answers, by cell id."""
+    manifest: Manifest
 
-    @cached_property
-    def answer_names(self) -> dict[str, set[str]]:
-        """For each code answer, the names that it gives to the instructor's cells."""
-        wanted = set().union(
-            *(
-                syntax.names_used(cell.source)
-                for cell in self.master.cells
-                if cells.is_code(cell)
-                and cells.is_read_only(cell)
-                and cells.grade_id(cell) != cells.CHECKER_ID
-            )
-        )
-        names = {}
-        for cell in filter(cells.is_code, filter(cells.is_answer, self.released.cells)):
-            stub = syntax.statements(cell.source)
-            solved = syntax.statements(self.solutions.get(cells.grade_id(cell), ""))
-            names[cells.grade_id(cell)] = (syntax.names_bound(solved + stub) & wanted) | {
-                node.name for node in stub if isinstance(node, syntax.DEFINITIONS)
-            }
-        return names
+    @classmethod
+    def of(
+        cls, name: str, master: Notebook, released: Notebook, solutions: dict[str, str]
+    ) -> "Template":
+        return cls(name, master, released, solutions, manifest_of(master, released, solutions))
 
     def solved(self, answers: dict[str, str] | None = None) -> Notebook:
         """The released notebook with the solution filled in, but for any `answers` given."""
@@ -70,10 +58,27 @@ class Assignment:
     """The other files that the notebooks need, by their path within the assignment."""
     digest: str
     """Changes whenever anything that decides a grade does."""
+    students_files: frozenset[str] = frozenset()
+    """Those of `support` that students edit and hand in: nbgrader's `exclude_overwriting`."""
+
+    @property
+    def given(self) -> dict[str, Path]:
+        """The files that take the place of a student's own of the same name."""
+        return {n: path for n, path in self.support.items() if n not in self.students_files}
+
+    @property
+    def packages(self) -> set[str]:
+        """The packages, by the names that they are imported by, that it cannot run without."""
+        modules = (module for template in self.templates for module in template.manifest.modules)
+        return _third_party(modules, self.support)
+
+    def with_manifests(self, manifests: list[Manifest]) -> "Assignment":
+        pairs = zip(self.templates, manifests, strict=True)
+        return replace(self, templates=[replace(t, manifest=manifest) for t, manifest in pairs])
 
     @property
     def max_score(self) -> float:
-        return sum(cells.points(cell) or 0 for t in self.templates for cell in t.master.cells)
+        return sum(asked.points for t in self.templates for asked in t.manifest.questions)
 
 
 def read_source(path: Path) -> Notebook:
@@ -83,18 +88,48 @@ def read_source(path: Path) -> Notebook:
         raise GraderError(f"{path} is not a notebook: {error}") from None
 
 
+def runnable_here(course: Course, names: list[str], say: Callable[[str], None]) -> list[str]:
+    """Those whose packages are installed. Each of the others is told in a line."""
+    lacking = {
+        name: f"{name} needs {' and '.join(missing)}, which this Python does not have."
+        for name in names
+        if (missing := _missing_packages(course, name))
+    }
+    if names and len(lacking) == len(names):
+        raise GraderError(f"{lacking[names[0]]} Install it, and run this again.")
+    for line in lacking.values():
+        say(f"Skipped: {line}")
+    return [name for name in names if name not in lacking]
+
+
+def _missing_packages(course: Course, name: str) -> list[str]:
+    paths, folder = course.source_files(name), course.source_folder / name
+    code = [c for path in paths if path.suffix == ".ipynb" for c in read_source(path).cells]
+    body = (node for c in filter(cells.is_code, code) for node in syntax.statements(c.source))
+    needed = _third_party(imported_modules(body), (p.relative_to(folder).as_posix() for p in paths))
+    return sorted(package for package in needed if not is_installed(package))
+
+
+def _third_party(modules: Iterable[str], files: Iterable[str]) -> set[str]:
+    own = {PurePosixPath(part).stem for name in files for part in name.split("/")}
+    return set(map(package_of, modules)) - own
+
+
 def load_assignment(course: Course, name: str) -> Assignment:
     folder = course.source_folder / name
     paths = course.source_files(name)
-    digest = hashlib.sha256(version("initlab").encode())
+    templates = [_prepare(course, path) for path in paths if path.suffix == ".ipynb"]
+    support = {p.relative_to(folder).as_posix(): p for p in paths if p.suffix != ".ipynb"}
+    theirs = course.config.get("Autograde", {}).get("exclude_overwriting", {}).get(name, [])
+    students_files = frozenset(PurePosixPath(file).as_posix() for file in theirs)
+    assignment = Assignment(name, templates, support, "", students_files)
+    if len(templates) > 1:  # A later notebook may read what an earlier one's cells leave.
+        in_place = [replace(template.manifest, tests_can_wait=False) for template in templates]
+        assignment = assignment.with_manifests(in_place)
+    digest = hashlib.sha256(f"{graders_state(assignment.packages)}{sorted(theirs)}".encode())
     for path in [*paths, *folder.glob(CATALOGUE_FILE)]:
         digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return Assignment(
-        name,
-        [_prepare(course, path) for path in paths if path.suffix == ".ipynb"],
-        {path.relative_to(folder).as_posix(): path for path in paths if path.suffix != ".ipynb"},
-        digest.hexdigest(),
-    )
+    return replace(assignment, digest=digest.hexdigest())
 
 
 def _steps(course: Course) -> list[Any]:
@@ -123,4 +158,13 @@ def _prepare(course: Course, path: Path) -> Template:
     except Exception as error:
         cause = error if isinstance(error, GraderError) else error.__context__ or error
         raise GraderError(f"{path.relative_to(course.root)}: {cause}") from None
-    return Template(path.stem, master, notebook, solutions)
+    for cell in (*master.cells, *notebook.cells):
+        _drop_unused_pictures(cell)
+    return Template.of(path.stem, master, notebook, solutions)
+
+
+def _drop_unused_pictures(cell: cells.Cell) -> None:
+    """nbgrader removes the text of a model answer or a mark scheme, and leaves its pictures."""
+    pictures, text = cell.pop("attachments", {}), unquote(cell.source)
+    if used := {name: data for name, data in pictures.items() if f"attachment:{name}" in text}:
+        cell.attachments = used

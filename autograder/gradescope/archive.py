@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from autograder.checks.catalogue import CATALOGUE_FILE
-from autograder.course.assignment import Assignment, load_assignment
+from autograder.course.assignment import Assignment, load_assignment, runnable_here
 from autograder.course.folder import CONFIG_FILE, Course
 from autograder.gradescope.pins import pinned_requirements
 from autograder.notebooks import cells
@@ -19,6 +19,7 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 
 def write_archive(course: Course, name: str, output: Path) -> tuple[float, float]:
     """Returns the points that the tests give, and those that are left to a person."""
+    runnable_here(course, [name], print)
     assignment = load_assignment(course, name)
     requirements = pinned_requirements(Settings.of(course).gradescope_packages)
     major, minor, _ = platform.python_version_tuple()

@@ -40,7 +40,8 @@ def main(root: Path, only_verify: bool) -> None:
                 verify(assignment, grader)
                 click.echo(f"The solution of {assignment.name} passes its tests.")
                 return
-            results = _grade(root / "submission", course, assignment, grader)
+            proved = assignment.with_manifests(grader.prove(assignment).manifests)
+            results = _grade(root / "submission", course, proved, grader)
     except GraderError as error:
         raise click.ClickException(str(error)) from None
     write_whole(root / "results" / "results.json", json.dumps(results, indent=1).encode())
@@ -62,7 +63,10 @@ def _grade(folder: Path, course: Course, assignment: Assignment, grader: Grader)
         (submission,) = sort_uploads(uploads, recognizer, assignment.name, settings.limits.file_mb)
         if submission.problem:
             return as_results(Result(submission=submission, notes=submission.notes))
-        return as_results(grader.grade(submission, assignment).result)
+        result = grader.grade(submission, assignment).result
+        for note in result.notes:  # Only staff see what is printed.
+            click.echo(f"Check: {note.text}" if note.flag else note.text)
+        return as_results(result)
 
 
 if __name__ == "__main__":

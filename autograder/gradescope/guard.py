@@ -3,12 +3,11 @@
 import contextlib
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.run import landlock
-from autograder.run.kernel import Sandbox
+from autograder.run.guard import landlock
 from autograder.run.launch import launcher
 from autograder.score.grader import Grader
 from autograder.settings import Settings
@@ -31,8 +30,7 @@ def guarded_grader(settings: Settings, private: list[Path]) -> Iterator[Grader]:
             os.environ["HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
             children = stack.enter_context(launcher())
         grader = settings.grader(children, private, shared_process=False)
-        sandbox = _StudentSandbox(children, grader.sandbox.limits, grader.sandbox.readable)
-        grader = replace(grader, sandbox=sandbox)
+        grader = grader.under(replace(grader.sandbox.policy, owner=_STUDENT))
         grader.unconfined()  # Waits for the fork server, which writes here as it starts.
         # Now that it cannot be listed, a child knows of no scratch folder but its own.
         os.chown(children.scratch_root, 0, 0)
@@ -51,12 +49,3 @@ def _as_student() -> Iterator[None]:
     finally:
         os.setresuid(0, 0, 0)
         os.setresgid(0, 0, 0)
-
-
-class _StudentSandbox(Sandbox):
-    @contextlib.contextmanager
-    def scratch(self, files: Mapping[str, Path]) -> Iterator[Path]:
-        with super().scratch(files) as folder:
-            for path in (*folder.rglob("*"), folder):
-                os.chown(path, _STUDENT, _STUDENT)
-            yield folder

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Question, Result
 
 
 def as_results(result: Result) -> dict[str, Any]:
-    notes = [note.text for note in result.notes if note.for_student]
+    notes = [_worded(note) for note in result.notes if note.for_student]
     if result.submission.problem:
         return not_graded(notes)
     automatic = [question for question in result.questions if not question.by_hand]
@@ -21,6 +22,11 @@ def as_results(result: Result) -> dict[str, Any]:
     several = len(result.notebooks) > 1
     tests = [_test(question, several) for question in automatic]
     return _page(result.automatic_score, [*notes, *lines]) | {"tests": tests}
+
+
+def _worded(note: Note) -> str:
+    """A rescue's two scores would give away the hidden tests' marks."""
+    return f"Some tests passed only {note.data['how']}." if note.is_a(Kind.RESCUED) else note.text
 
 
 def not_graded(causes: list[str]) -> dict[str, Any]:

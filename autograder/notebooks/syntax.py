@@ -103,6 +103,22 @@ def is_inert(source: str, in_use: set[str]) -> bool:
     return not names_bound(body) & in_use
 
 
+@lru_cache(maxsize=512)
+def keeps_state(source: str) -> bool:
+    """Whether a function here could give one call a different result after another."""
+    assigned = names_bound(node for node in statements(source) if isinstance(node, ASSIGNMENTS))
+    for function in (node for node in statements(source) if isinstance(node, DEFINITIONS)):
+        for node in ast.walk(function):
+            defaults = node.defaults if isinstance(node, ast.arguments) else []
+            if isinstance(node, ast.Global) or not all(
+                isinstance(d, ast.Constant) for d in defaults
+            ):
+                return True
+            if isinstance(node, ast.Name) and node.id in assigned:
+                return True
+    return False
+
+
 def is_stub(node: ast.stmt) -> bool:
     """Whether this is a function that does nothing but wait to be written."""
     if not isinstance(node, ast.FunctionDef):

@@ -6,6 +6,7 @@ import nbformat
 
 from autograder.course.assignment import Assignment
 from autograder.score.grader import Grader
+from autograder.score.proof import Proof
 from autograder.vocabulary.errors import GraderError
 
 
@@ -21,14 +22,18 @@ def released_files(assignments: list[Assignment]) -> dict[Path, bytes]:
     return files
 
 
-def verify(assignment: Assignment, grader: Grader) -> None:
+def verify(assignment: Assignment, grader: Grader) -> Proof:
     """The solution must earn every automatic mark, and the notebook as released none."""
-    if fault := grader.solution_fault(assignment):
-        raise GraderError(f"{fault}\nNothing was released.")
+    proof = grader.prove(assignment)
+    if proof.faults:
+        raise GraderError(f"{proof.faults[0]}\nNothing was released.")
     blank = {template.name: template.released for template in assignment.templates}
-    for question in grader.grade_notebooks(blank, assignment).questions:
+    proved = assignment.with_manifests(proof.manifests)
+    for question in grader.grade_notebooks(blank, proved).questions:
         if question.score:
             raise GraderError(
-                f"The blank notebook of {assignment.name} earns marks in {question.id!r}.\n"
+                f"The blank notebook of {assignment.name} earns marks in {question.id!r}. Make "
+                "that test check something that the student writes, or give it 0 points.\n"
                 "Nothing was released."
             )
+    return proof

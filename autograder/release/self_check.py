@@ -45,9 +45,12 @@ def check_notebook(path: Path, launcher: Launcher, timeout: float | None) -> Res
         and file.suffix != ".ipynb"
         and (file.stem if file.suffix == ".py" else file.name) in text
     }
-    assignment = Assignment("", [Template(path.stem, notebook, notebook)], support, "")
-    uses_checker = any(cells.is_frozen_checker(cell) for cell in notebook.cells)
-    grader = settings.grader(launcher, [course.root] if course else [], not uses_checker)
+    template = Template.of(path.stem, notebook, notebook, {})
+    # With no solution to prove them by, the tests run where the student's own kernel runs them.
+    inside = template.manifest.moved_inside(set(template.manifest.tests))
+    assignment = Assignment("", [template], support, "").with_manifests([inside])
+    grader = settings.grader(launcher, [course.root] if course else [], shared_process=True)
+    grader.sandbox.preload(inside.modules)
     submission = Submission(student="", assignment="", notebooks={path.stem: path})
     result = grader.grade(submission, assignment).result
     if not released:
@@ -68,8 +71,11 @@ def _own_tests(saved: list[SavedCell]) -> Notebook:
     notebook = nbformat.v4.new_notebook()
     for number, cell in enumerate(cell for cell in saved if cell.kind == "code"):
         marks: dict[str, object] = {"grade_id": f"cell {number + 1}"}
-        checks = "checker.check" in cell.source and cells.CHECKER_ENDING not in cell.source
-        if checks or (cell.marks.get("grade") and not cell.marks.get("solution")):
+        if cells.CHECKER_ENDING in cell.source:
+            marks = {"grade_id": cells.CHECKER_ID, "locked": True}
+        elif "checker.check" in cell.source or (
+            cell.marks.get("grade") and not cell.marks.get("solution")
+        ):
             marks |= {"grade": True, "points": 1}
         else:
             marks |= {"solution": True}

@@ -7,15 +7,16 @@ from autograder.notebooks import cells, syntax
 from autograder.repair.blocks import part
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of
+from autograder.vocabulary.note import Kind
 
 
-def added_text(original: Placed, source: str) -> str:
+def added_text(original: Placed, source: str) -> Placed:
     known = lines_of(original.released)
     new = [line for line in source.split("\n") if line.strip() not in known]
     if len(source) < 3 * len(original.released):
         gone = known - lines_of(source)
         new = [line for line in new if not _is_earlier_wording(line, gone)]
-    return "\n".join(new).strip()
+    return Placed(original.kind, "\n".join(new).strip())
 
 
 def _is_earlier_wording(line: str, gone: frozenset[str]) -> bool:
@@ -23,28 +24,33 @@ def _is_earlier_wording(line: str, gone: frozenset[str]) -> bool:
     return any(near not in line for near in get_close_matches(line, gone, 1))
 
 
-def added_code(original: Placed, source: str, draft: Draft) -> str:
+def added_code(original: Placed, source: str, draft: Draft) -> Placed:
     """The student's own statements and, as comments, their words."""
     given = syntax.statements(original.released)
     as_given = {syntax.unparse([node]) for node in given}
     data = syntax.names_bound([node for node in given if isinstance(node, syntax.ASSIGNMENTS)])
     tree = syntax.parse(source)
     statements, words = (tree.body, []) if tree else part(source)
-    kept = []
+    kept, new = [], []
     for node in statements:
         if syntax.unparse([node]) in as_given or _is_checking(node):
             continue
         names = syntax.names_bound([node])
         if changed := names & syntax.names_bound(given):
-            draft.doubts.append(f"{min(changed)} was changed in a read-only cell.")
-        # Given data is restored, since tests rest on it. A helper is the student's to extend.
+            draft.doubt(Kind.READ_ONLY_CHANGED, name=min(changed))
+        else:
+            new.append(node)
+        # Given data is restored, since tests rest on it. A changed helper may serve in a rescue.
         if not (isinstance(node, syntax.ASSIGNMENTS) and names <= data and names):
             kept.append(node)
     if not cells.is_frozen_checker(original.master):
         words += [line for line in source.split("\n") if line.lstrip().startswith("#")]
     known = lines_of(original.released)
     comments = [f"# {line.lstrip('# ')}" for line in words if line.strip() not in known]
-    return "\n".join([syntax.unparse(kept), *comments]).strip()
+    own = "\n".join([syntax.unparse(kept), *comments]).strip()
+    if kept == new:
+        return Placed("code", own)
+    return Placed("code", own, code=syntax.unparse(new), mended=own)
 
 
 def _is_checking(node: ast.stmt) -> bool:

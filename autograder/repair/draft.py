@@ -24,7 +24,9 @@ class Placed:
     released: str = ""
     """That cell's text as the student received it."""
     code: str | None = None
-    """What is run, where that is not `source`."""
+    """What a faithful reading runs, where that is not `source`."""
+    mended: str | None = None
+    """What a rescue runs, where that is something else again."""
     attachments: dict[str, Any] = field(default_factory=dict)
     look_elsewhere: bool = False
     """An empty answer that a marker should look for in other cells."""
@@ -57,6 +59,15 @@ class Placed:
     def runnable(self) -> str:
         return self.source if self.code is None else self.code
 
+    @property
+    def fullest(self) -> str:
+        return self.runnable if self.mended is None else self.mended
+
+    @property
+    def key(self) -> str:
+        """By which the manifest knows the assignment's cell that this is."""
+        return self.grade_id or self.released
+
     def as_cell(self) -> Cell:
         """As nbgrader expects to find it in an autograded notebook."""
         metadata = self.master.metadata if self.master else {}  # from_dict copies it.
@@ -73,7 +84,7 @@ class Draft:
     template: Template
     cells: list[Placed] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Note] = field(default_factory=list)
     """What the instructor should look at, unless the notebook passes at its first run."""
     rearranged: bool = False
     clashing_names: set[str] = field(default_factory=set)
@@ -82,13 +93,13 @@ class Draft:
     other_files: list[str] = field(default_factory=list)
     """The names of what was handed in with the notebook."""
 
-    def tell(self, text: str, *, flag: bool = False) -> None:
-        if (note := Kind.WORDED.note(text=text, flag=flag)) not in self.notes:
+    def tell(self, kind: Kind, **data: str) -> None:
+        if (note := kind.note(flag=False, **data)) not in self.notes:
             self.notes.append(note)
 
-    def flag_doubts(self) -> None:
-        for doubt in self.doubts:
-            self.tell(doubt, flag=True)
+    def doubt(self, kind: Kind, **data: str) -> None:
+        if (note := kind.note(flag=True, **data)) not in self.doubts:
+            self.doubts.append(note)
 
     @property
     def students_code(self) -> list[Placed]:
@@ -96,4 +107,4 @@ class Draft:
 
     @property
     def answer_names(self) -> set[str]:
-        return set().union(*self.template.answer_names.values())
+        return set().union(*self.template.manifest.answer_names.values())

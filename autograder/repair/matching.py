@@ -95,7 +95,7 @@ def _by_likeness(original: Cell, template: Template) -> Weigh | None:
 
 
 def _by_names(original: Cell, template: Template) -> Weigh | None:
-    names = template.answer_names.get(cells.grade_id(original), set())
+    names = template.manifest.answer_names.get(cells.grade_id(original), frozenset())
 
     def weigh(cell: SavedCell) -> float:
         if not any(name in cell.source for name in names):

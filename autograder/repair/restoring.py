@@ -11,6 +11,7 @@ from autograder.repair.additions import added_code, added_text
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of, match_cells, unfenced
 from autograder.repair.reading import SavedCell
+from autograder.vocabulary.note import Kind
 
 
 def restore(saved: list[SavedCell], template: Template) -> Draft:
@@ -22,14 +23,14 @@ def restore(saved: list[SavedCell], template: Template) -> Draft:
     missing = [place for place in marked if place not in found]
 
     if any(not saved[found[place]].grade_id for place in marked if place in found):
-        draft.tell("Cells had lost their nbgrader metadata, and were recognized by content.")
+        draft.tell(Kind.METADATA_LOST)
     if missing:
         names = ", ".join(cells.grade_id(originals[place]) for place in missing)
-        draft.tell(f"Cells that were not in the notebook were put in: {names}.")
+        draft.tell(Kind.CELLS_PUT_IN, cells=names)
     order = [found[place] for place in marked if place in found]
     if order != sorted(order):
         draft.rearranged = True
-        draft.tell("Cells had been moved. Each was graded where it now stands.")
+        draft.tell(Kind.CELLS_MOVED)
 
     for index, cell in enumerate(saved):
         if index not in places:
@@ -45,7 +46,7 @@ def restore(saved: list[SavedCell], template: Template) -> Draft:
 def _as_issued(template: Template, place: int) -> Placed:
     master, released = template.master.cells[place], template.released.cells[place]
     attachments = dict(master.get("attachments", {}))
-    return Placed(master.cell_type, master.source, master, released.source, None, attachments)
+    return Placed(master.cell_type, master.source, master, released.source, attachments=attachments)
 
 
 def _is_as_released(cell: SavedCell) -> bool:
@@ -62,7 +63,7 @@ def _add_own(draft: Draft, cell: SavedCell) -> None:
     known = any(cell.grade_id == cells.grade_id(c) != "" for c in draft.template.released.cells)
     copied = any(lines_of(cell.source) == lines_of(c.source) for c in draft.template.released.cells)
     if known or copied:
-        draft.tell("A cell had been duplicated or split. Each part was read once.")
+        draft.tell(Kind.CELL_DUPLICATED)
     if not copied and not _is_as_released(cell):
         draft.rearranged = draft.rearranged or cell.kind == "code"
         draft.cells.append(Placed(cell.kind, cell.source, attachments=cell.attachments))
@@ -72,7 +73,7 @@ def _add_matched(draft: Draft, cell: SavedCell, placed: Placed) -> None:
     source = cell.source
     if cell.kind != placed.kind:
         name = placed.grade_id or "a cell"
-        draft.tell(f"The type of {name} had been changed, and was changed back to {placed.kind}.")
+        draft.tell(Kind.TYPE_RESTORED, cell=name, type=placed.kind)
         source = unfenced(source) if placed.is_code else source
     if not placed.is_instructors:
         placed.source, placed.attachments = source, cell.attachments
@@ -81,7 +82,6 @@ def _add_matched(draft: Draft, cell: SavedCell, placed: Placed) -> None:
         draft.cells.append(placed)
     else:
         own = added_code(placed, source, draft) if placed.is_code else added_text(placed, source)
-        kept = " What you added to it was kept." if own else ""
-        draft.tell(f"The read-only cell {placed.grade_id} had changed, and was restored.{kept}")
-        added = [Placed(placed.kind, own)] if own else []
+        draft.tell(Kind.ADDITION_KEPT if own.source else Kind.CELL_RESTORED, cell=placed.grade_id)
+        added = [own] if own.source else []
         draft.cells += [*added, placed] if placed.is_test else [placed, *added]

@@ -13,22 +13,26 @@ _BUILT_IN = frozenset(vars(builtins))
 
 
 def find_clashes(draft: Draft) -> None:
-    """Statements that take a name which was in use, as `gain = gain(relu)` and `round = 2` do."""
+    """Statements that take a name which was in use, as `gain = gain(relu)` and `round = 2` do.
+
+    An answer's own cell is all answer, and has no scratch work in it.
+    """
     functions, modules = set(_BUILT_IN - draft.answer_names), set[str]()
     for cell in draft.cells:
-        body = syntax.statements(cell.runnable) if cell.is_code and not cell.is_test else []
+        body = syntax.statements(cell.fullest) if cell.is_code and not cell.is_test else []
+        could_be_scratch = not (cell.is_answer or cell.is_instructors or cell.is_untouched)
         harmless = []
         for node in body:
             defines = isinstance(node, syntax.DEFINITIONS)
             names = syntax.names_bound([node])
             taken = names & (modules if defines else functions | modules)
-            if taken and not cell.is_instructors:
+            if could_be_scratch and (taken or imports_everything(node)):
                 draft.clashing_names |= taken
                 continue
             harmless.append(node)
             if defines and not syntax.is_stub(node):
                 functions |= names
-            elif isinstance(node, ast.Import | ast.ImportFrom):
+            elif isinstance(node, syntax.IMPORTS):
                 modules |= {alias.asname or alias.name.split(".")[0] for alias in node.names}
         if len(harmless) < len(body):
             draft.without_scratch[cell] = syntax.unparse(harmless)
@@ -43,30 +47,24 @@ def find_idle_cells(draft: Draft) -> None:
     read = set(draft.answer_names)
     needed = [c for c in draft.cells if c.is_code and c.master and not c.is_test]
     needed += [cell for cell in idle if _holds_an_answer(cell, draft)]
-    supplies = {cell: syntax.global_names(cell.runnable)[0] for cell in idle}
+    supplies = {cell: syntax.global_names(cell.fullest)[0] for cell in idle}
     while needed:
         for cell in needed:
-            sets, reads = syntax.global_names(draft.without_scratch.get(cell, cell.runnable))
+            sets, reads = syntax.global_names(draft.without_scratch.get(cell, cell.fullest))
             given |= sets - draft.answer_names if cell.is_untouched else sets
             read |= reads
         taken, lacking = set(needed), read - given
         idle = [cell for cell in idle if cell not in taken]
         needed = [cell for cell in idle if supplies[cell] & lacking]
-    draft.without_scratch |= {
-        cell: _imports_of_everything(cell)
-        for cell in idle
-        if not syntax.is_inert(cell.runnable, read)
-    }
+    draft.without_scratch |= {c: "" for c in idle if not syntax.is_inert(c.fullest, read)}
+
+
+def imports_everything(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
 
 
 def _holds_an_answer(cell: Placed, draft: Draft) -> bool:
     return any(
         isinstance(node, syntax.DEFINITIONS) and node.name in draft.answer_names
-        for node in syntax.statements(cell.runnable)
+        for node in syntax.statements(cell.fullest)
     )
-
-
-def _imports_of_everything(cell: Placed) -> str:
-    """What `from math import *` gives cannot be read off the cell, so it stays."""
-    imports = [n for n in syntax.statements(cell.runnable) if isinstance(n, ast.ImportFrom)]
-    return syntax.unparse([node for node in imports if node.names[0].name == "*"])

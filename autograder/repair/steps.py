@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from autograder.course.assignment import Template
-from autograder.repair import answers, scratch, written
+from autograder.repair import answers, doubts, scratch, written
 from autograder.repair.draft import Draft
 from autograder.repair.reading import SavedNotebook
 from autograder.repair.restoring import restore
@@ -12,7 +12,7 @@ _STEPS = (
     answers.join_split_code,
     answers.revive_code,
     answers.set_stubs_aside,
-    answers.note_doubtful_definitions,
+    doubts.note_doubts,
     scratch.find_clashes,
     scratch.find_idle_cells,
     written.gather_written_answers,

@@ -6,6 +6,7 @@ from itertools import takewhile
 from autograder.notebooks import cells, syntax
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of
+from autograder.vocabulary.note import Kind
 
 # Characters of comments and strings that could be an answer. Answers in code have their own.
 _WORDY, _WORDY_FOR_AN_ANSWER = 40, 100
@@ -20,10 +21,10 @@ def gather_written_answers(draft: Draft) -> None:
             _merge_neighbours(draft, answer)
     for answer in by_hand:
         if answer.is_untouched and not answer.attachments:
-            answer.source = answer.released  # By its checksum, nbgrader then sees no response.
+            answer.source = answer.released  # Which is how a blank is known.
             if where := _where_else(draft, answer):
                 answer.look_elsewhere = True
-                draft.tell(f"The cell for {answer.grade_id} is empty; its answer may be {where}.")
+                draft.tell(Kind.MAYBE_ELSEWHERE, cell=answer.grade_id, where=where)
 
 
 def _where_else(draft: Draft, answer: Placed) -> str:
@@ -49,7 +50,7 @@ def _merge_neighbours(draft: Draft, answer: Placed) -> None:
     for cell in before + after:
         answer.attachments |= cell.attachments
         draft.cells.remove(cell)
-    draft.tell(f"Text beside the cell for {answer.grade_id} was taken as part of that answer.")
+    draft.tell(Kind.TEXT_MERGED, cell=answer.grade_id)
 
 
 def _could_answer(cell: Placed, answer: Placed) -> bool:
@@ -58,7 +59,7 @@ def _could_answer(cell: Placed, answer: Placed) -> bool:
     if answer.is_code:
         return cell.is_code and not cell.is_answer
     if not cell.is_code or (tree := syntax.parse(cell.source)) is None:
-        return not cell.is_answer or (cell.is_code and cell.code is not None)
+        return not cell.is_answer or (cell.is_code and cell.mended is not None)
     added = lines_of(cell.source) - lines_of(cell.released)
     words = [line.partition("#")[2] for line in added]
     words += [

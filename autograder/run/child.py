@@ -3,30 +3,33 @@
 import json
 import os
 import pickle
+import signal
 import socket
 import sys
 import tempfile
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import numpy as np
 
 from autograder.checks.checker import where_raised
-from autograder.run import wire
+from autograder.run import arguments, wire
 from autograder.run.chance import seed_everything
-from autograder.run.confine import confine
+from autograder.run.guard import confine
 from autograder.run.shell import Shell
 
 
 def serve(channel: socket.socket, shell: Shell) -> NoReturn:
     try:
-        limits, readable, scratch = pickle.loads(wire.receive(channel))
+        policy, scratch = pickle.loads(wire.receive(channel))
         os.chdir(scratch)
         os.environ.update(HOME=scratch, TMPDIR=scratch, NBGRADER_EXECUTION="autograde")
         tempfile.tempdir = scratch
         sys.path.insert(0, scratch)
         seed_everything()
-        reply: dict[str, Any] = {"value": ["list", *confine(limits, readable, scratch)]}
+        reply: dict[str, Any] = {"value": ["list", os.getpid(), *confine(policy, scratch)]}
         child = _Child(shell)
         # Bound now, so that a student who patches these breaks only their own code.
         dumps, loads = json.dumps, pickle.loads
@@ -34,17 +37,32 @@ def serve(channel: socket.socket, shell: Shell) -> NoReturn:
             wire.send(channel, dumps(reply).encode())
             request = wire.receive(channel)
             try:
-                action, *arguments = loads(request)
-                reply = getattr(child, action)(*arguments)
+                with _interruptible():
+                    action, *given = loads(request)
+                    reply = getattr(child, action)(*given)
             except BaseException as error:
                 reply = {"error": child.describe(error)}
     finally:
         os._exit(1)
 
 
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """An interrupt that comes just too late must not end the child."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 class _Child:
     def __init__(self, shell: Shell) -> None:
         self.shell = shell
+        self._preloaded = len(sys.modules)
+
+    def modules(self) -> dict[str, Any]:
+        return {"value": ["list", *list(sys.modules)[self._preloaded :]]}
 
     def run(self, source: str, text: int, pictures: int) -> dict[str, Any]:
         value, error = self.shell.execute(source, text, pictures)
@@ -61,7 +79,15 @@ class _Child:
         return {"value": self._encode(self.shell.find(name))}
 
     def call(self, target: str | int, args: Any, kwargs: Any) -> dict[str, Any]:
-        return {"value": self._encode(self.shell.find(target)(*args, **kwargs))}
+        given = [*args, *kwargs.values()]
+        before = [arguments.fingerprint(value) for value in given]
+        result = self._encode(self.shell.find(target)(*args, **kwargs))
+        changed = {
+            position: self._encode(arguments.state_of(value))
+            for position, value in enumerate(given)
+            if arguments.fingerprint(value) != before[position]
+        }
+        return {"value": result, "changed": changed}
 
     def describe(self, error: BaseException) -> dict[str, Any]:
         names = self.shell.user_ns

@@ -1,48 +1,28 @@
-"""Shares out a submission's time, so that code which never ends cannot starve the rest."""
+"""Shares out the CPU time of one run, so that code which never ends cannot starve the rest."""
 
-import contextlib
-import time
-from collections import Counter
-from collections.abc import Iterator
+from dataclasses import dataclass
 
-from autograder.run.kernel import OutOfTime
-
-SCRATCH = "scratch cells"
+# Less would stop even a bare definition, since systems count CPU time in ticks.
+SHORTEST = 0.05
+_SLOWER_THAN_THE_SOLUTION = 20
 
 
+@dataclass
 class Clock:
-    """Time is charged to accounts: one for each function, and one for each kind of cell."""
+    limit: float
+    used: float = 0.0
 
-    def __init__(self, seconds: float) -> None:
-        self._total = self._left = seconds
-        self._overruns: Counter[str] = Counter()
-        self._on_scratch = 0.0
+    def share(self) -> float:
+        """What the next cell or test may take, if it has no greater claim."""
+        return (self.limit - self.used) / 3
 
-    def charge_a_start(self) -> None:
-        """A flat price, since how long a child takes to start is not the student's doing."""
-        self._left -= 0.03
+    def assured(self, usual: float) -> float:
+        """What a part of the assignment gets whatever went before, given the solution's time."""
+        generous = min(_SLOWER_THAN_THE_SOLUTION * usual, self.limit / 3)
+        return 2 * SHORTEST + max(generous, 3 * usual)
 
-    def allowance(self, account: str) -> float:
-        """The seconds that the account's next cell or test may take."""
-        third = self._total / 3
-        if account == SCRATCH and self._on_scratch > self._total / 2:
-            return 0
-        if not self._overruns[account]:
-            return self._left / 3
-        # The last third is kept for code that has not overrun.
-        if self._left < third:
-            return 0
-        return max(third / 4 ** self._overruns[account], self._total / 60)
-
-    @contextlib.contextmanager
-    def charging(self, account: str) -> Iterator[None]:
-        started = time.monotonic()
-        try:
-            yield
-        except OutOfTime:
-            self._overruns[account] = min(self._overruns[account] + 1, 9)
-            raise
-        finally:
-            spent = time.monotonic() - started
-            self._left -= spent
-            self._on_scratch += spent if account == SCRATCH else 0
+    def charge(self, spent: float, usual: float, *, halted: bool) -> None:
+        """Only what is spent beyond the solution's time. A halt also halves what is left."""
+        self.used = min(self.limit, self.used + max(0.0, spent - usual))
+        if halted:
+            self.used = (self.used + self.limit) / 2

@@ -30,6 +30,8 @@ def _environment(scratch_root: Path) -> dict[str, str]:
         "OPENBLAS_NUM_THREADS": "1",
         "MPLBACKEND": "module://autograder.run.figures",
         "IPYTHONDIR": str(scratch_root),
+        "TMPDIR": str(scratch_root),
+        "USER": "student",  # A child's own user has no name to look up.
     }
 
 
@@ -50,6 +52,20 @@ class Launcher:
         with theirs:
             end = self._fork(self.control, theirs) if self.control else self._spawn(theirs)
         return ours, end
+
+    def preload(self, modules: list[str]) -> bool:
+        """Have the fork server import these, and wait until it has. False if there is none."""
+        if not self.control:
+            return False
+        from autograder.run import wire  # Late, or NumPy would load before the server starts.
+
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                socket.send_fds(self.control, [b"i"], [theirs.fileno()])
+            wire.send(ours, " ".join(modules).encode())
+            ours.recv(1)
+        return True
 
     @staticmethod
     def _fork(control: socket.socket, channel: socket.socket) -> Callable[[], None]:

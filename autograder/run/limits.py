@@ -10,7 +10,7 @@ MEGABYTE = 1024 * 1024
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     timeout: float = 15
-    """Seconds for the whole submission. One cell or test gets at most a third of what is left."""
+    """CPU seconds for one run of a notebook, beyond the solution's. `Clock` shares them out."""
     memory_mb: float = 2048
     """For each process, beyond what the loaded libraries already take."""
     output_kb: float = 20

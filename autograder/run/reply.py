@@ -3,11 +3,14 @@
 import base64
 import builtins
 import json
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, model_validator
 
 from autograder.checks.checker import Failure
+
+_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 
 
 def printable(text: str) -> str:
@@ -27,6 +30,15 @@ Text = Annotated[str, AfterValidator(_short)]
 Output = tuple[Literal["text", "png"], Annotated[str, AfterValidator(printable)]]
 
 
+class Halted(BaseException):
+    """The code was stopped. Not an Exception, so that no test mistakes it for an expected error."""
+
+
+class OutOfTime(Halted):
+    def __init__(self, message: str = "It did not finish in time, and was stopped.") -> None:
+        super().__init__(message)
+
+
 class ErrorReport(BaseModel):
     classes: list[Text]
     """The error's class, then its bases."""
@@ -35,6 +47,11 @@ class ErrorReport(BaseModel):
     line: int = 0
     """The line of the cell that was running."""
     failure: Annotated[Failure, AfterValidator(_trimmed)] | None = None
+
+    @classmethod
+    def of(cls, halt: Halted) -> "ErrorReport":
+        name = "Out of time" if isinstance(halt, OutOfTime) else "Stopped"
+        return cls(classes=[name, Halted.__name__], message=str(halt))
 
     @property
     def name(self) -> str:
@@ -51,8 +68,11 @@ class ErrorReport(BaseModel):
         if self.failure:
             return self.failure
         if "NotImplementedError" in self.classes:
-            return Failure(difference="This question has no answer yet.", unanswered=True)
-        return Failure(actual=str(self), difference=self.where)
+            said = f"It needs an answer that has not been written yet. {self.where}"
+            return Failure(difference=said.strip(), unanswered=True)
+        undefined = _UNDEFINED.fullmatch(str(self))
+        missing = undefined[1] if undefined else ""
+        return Failure(actual=str(self), difference=self.where, missing=missing)
 
     def as_exception(self) -> Exception:
         """One that a test can catch by its built-in class."""
@@ -73,7 +93,16 @@ def _can_stand_in(kind: Any) -> bool:
 class Reply(BaseModel):
     value: Any = None
     outputs: list[Output] = []
+    changed: dict[int, Any] = {}
+    """The new state of each argument that a call changed, by its position."""
     error: ErrorReport | None = None
+
+    def overrun(self) -> "Reply":
+        """This reply came only after an interrupt, whatever it says itself."""
+        place = self.error.model_dump(include={"where", "line"}) if self.error else {}
+        return Reply(
+            outputs=self.outputs, error=ErrorReport.of(OutOfTime()).model_copy(update=place)
+        )
 
     @model_validator(mode="after")
     def _only_real_pictures(self) -> "Reply":

@@ -12,10 +12,12 @@ import shutil
 import signal
 import socket
 import sys
+from importlib import import_module
 
-from autograder.run import seccomp
+from autograder.run import wire
 from autograder.run.child import serve
-from autograder.run.confine import adopt_orphans
+from autograder.run.guard import seccomp
+from autograder.run.guard.linux import adopt_orphans
 from autograder.run.shell import Shell
 
 # Drawing once here loads the fonts and the modules that Matplotlib imports late.
@@ -44,6 +46,14 @@ def _end(child: int) -> None:
             os.waitpid(-child, 0)
 
 
+def _preload(channel: socket.socket) -> None:
+    with channel:
+        for name in wire.receive(channel).decode().split():
+            with contextlib.suppress(Exception, SystemExit):  # A child will meet the same error.
+                import_module(name)
+        gc.freeze()
+
+
 def main(control: socket.socket, scratch_root: str) -> None:
     gc.disable()
     shell = Shell.create()
@@ -64,6 +74,9 @@ def main(control: socket.socket, scratch_root: str) -> None:
                     _end(key.data)
                 watched.unregister(key.fd)
                 os.close(key.fd)
+                continue
+            if len(descriptors) == 1:
+                _preload(socket.socket(fileno=descriptors[0]))
                 continue
             channel, lifeline = descriptors
             if (child := os.fork()) == 0:

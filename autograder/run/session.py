@@ -1,32 +1,22 @@
 """One run of a notebook, which carries on past cells that fail, hang or crash."""
 
-import ast
-import time
-from collections.abc import Callable, Set
+import io
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autograder.notebooks import syntax
-from autograder.run import wire
-from autograder.run.clock import Clock
-from autograder.run.kernel import Halted, Kernel, OutOfTime, Sandbox
-from autograder.run.reply import ErrorReport, Output, Reply
+import cloudpickle
 
-_DEFINITIONS = "definitions"
+from autograder.run import arguments, wire
+from autograder.run.clock import SHORTEST
+from autograder.run.kernel import Kernel
+from autograder.run.reply import ErrorReport, Halted, OutOfTime, Output, Reply
+from autograder.run.sandbox import Sandbox
+
 _MOST_PICTURES = 24
 _MOST_OUTPUT = 8_000_000
-# A shorter allowance would stop even a bare definition.
-_SHORTEST = 0.02
-
-
-@dataclass
-class Budget:
-    """What lasts from one run of a submission to the next."""
-
-    clock: Clock
-    halting: dict[str, Halted] = field(default_factory=dict)
-    """Code that has already hung or crashed, and is not run again."""
 
 
 @dataclass
@@ -34,7 +24,8 @@ class CellRun:
     outputs: list[Output] = field(default_factory=list)
     value: Any = None
     error: ErrorReport | None = None
-    salvaged: bool = False
+    left_out: bool = False
+    """It was killed, or had no time to start, so nothing that it did remains."""
 
 
 @dataclass
@@ -43,7 +34,11 @@ class Call:
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     returned: list[Any] = field(default_factory=list)
-    """The one value, if the call came back."""
+    """The one value, if the call came back and left its arguments as they were."""
+
+
+def _found_in_the_child(target: str | int) -> Any:
+    return eval, (f"__import__('IPython').get_ipython().find({target!r})", {})
 
 
 class _Proxy:
@@ -57,129 +52,124 @@ class _Proxy:
 
     def __reduce__(self) -> Any:
         """Sent back into the child as an argument, it is the function itself again."""
-        return eval, (f"__import__('IPython').get_ipython().find({self._target!r})", {})
+        return _found_in_the_child(self._target)
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    given_classes: list[type]
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type) and value in self.given_classes:
+            return _found_in_the_child(value.__name__)
+        return super().reducer_override(value)
 
 
 class Session:
-    def __init__(self, sandbox: Sandbox, scratch: Path, budget: Budget, *, keep: bool) -> None:
+    def __init__(self, sandbox: Sandbox, scratch: Path, *, keep: bool) -> None:
         """With `keep`, cells' text and pictures come back. Without, nothing is drawn."""
-        self._sandbox, self._scratch, self._budget = sandbox, scratch, budget
-        self._text = int(sandbox.limits.output_kb * 1000) if keep else 0
+        self._sandbox, self._scratch = sandbox, scratch
+        self._text = int(sandbox.policy.limits.output_kb * 1000) if keep else 0
         self._pictures = _MOST_PICTURES if keep else 0
         self._output_left = _MOST_OUTPUT
-        self._kernel: Kernel | None = None
-        self._history: list[tuple[str, str]] = []
-        self._time_in_test: dict[str, float] = {}
+        self._kernel = Kernel(sandbox, scratch)
+        self._history: list[tuple[str, float]] = []
+        self._allowed = 0.0
+        self.given_classes: list[type] = []
+        """The instructor's, of which the child has its own copies, for `isinstance` to know."""
         self.last_call: Call | None = None
+        self.errors: list[ErrorReport] = []
+        """What calls have raised in the present step, even if the test swallowed it."""
         self.halt: Halted | None = None
-        """What stopped the child during the present test, even if the test swallowed it."""
 
     def close(self) -> None:
-        if self._kernel:
-            self._kernel.close()
+        self._kernel.close()
 
-    def run(self, source: str, account: str, *, remember_halt: bool = True) -> CellRun:
-        """Run a cell. One that has hung or crashed before fails at once, if that was remembered."""
+    def start_step(self, seconds: float) -> None:
+        """A cell or a test, with the CPU time that it may take."""
+        self.errors, self.last_call, self._allowed = [], None, seconds
+        self.halt = OutOfTime("There was no time left for it.") if seconds < SHORTEST else None
+        if not self.halt:
+            self._revive()
+        self._kernel.allow(seconds)
+
+    def spent(self) -> float:
+        return self._kernel.spent()
+
+    def run(self, source: str) -> CellRun:
         try:
-            reply = self._run_once(source, account)
-            value = wire.decode(reply.value, lambda *_: None)
-            result = CellRun(self._within_limits(reply.outputs), value, reply.error)
-            self._history.append((source, account))
-        except (Halted, ValueError) as halt:
-            result = CellRun(error=report(halt))
-            if not remember_halt:
-                self._budget.halting.pop(source, None)
-        return result
-
-    def start_test(self) -> None:
-        self._time_in_test, self.halt, self.last_call = {}, None, None
+            reply = self._ask("run", source, self._text, self._pictures)
+            value = self._decoded(reply.value)
+        except Halted as halt:
+            return CellRun(error=ErrorReport.of(halt), left_out=True)
+        self._history.append((source, self._allowed))
+        return CellRun(self._within_limits(reply.outputs), value, reply.error)
 
     def fetch(self, name: str) -> Any:
         """A copy of the student's value, or a proxy if it is a function."""
-        value = self._request("variables", "get", name)
+        value = self._decoded(self._request("get", name).value)
         # By name, so that the proxy outlives a restart.
         return self._proxy(name, name) if callable(value) else value
 
+    def modules_loaded(self) -> list[str]:
+        """Those that the code has imported, however indirectly, in order."""
+        self.start_step(self._sandbox.policy.limits.timeout)
+        with suppress(Halted):
+            return list(self._decoded(self._request("modules").value))
+        return []
+
     def _proxy(self, target: str | int, name: str) -> Any:
         def call(*args: Any, **kwargs: Any) -> Any:
-            self.last_call = Call(name, args, kwargs)
-            self.last_call.returned = [self._request(f"{name}()", "call", target, args, kwargs)]
-            return self.last_call.returned[0]
+            self.last_call = made = Call(name, args, kwargs)
+            reply = self._request("call", target, args, kwargs)
+            for position, value in enumerate([*args, *kwargs.values()]):
+                if position in reply.changed:
+                    self.last_call = None  # It would show arguments that were never given.
+                    arguments.write_back(value, self._decoded(reply.changed[position]))
+            made.returned = [self._decoded(reply.value)]
+            return made.returned[0]
 
         return _Proxy(target, name, call)
 
-    def _request(self, account: str, *request: Any) -> Any:
+    def _request(self, *request: Any) -> Reply:
+        reply = self._ask(*request)
+        if reply.error:
+            self.errors.append(reply.error)
+            raise self.halt or reply.error.as_exception()
+        return reply
+
+    def _ask(self, *request: Any) -> Reply:
+        if self.halt:
+            raise self.halt
+        pickler = _Pickler(message := io.BytesIO())
+        pickler.given_classes = self.given_classes
+        pickler.dump(request)
         try:
-            if self.halt:
-                raise self.halt
-            self._ready()
-            left = self._time_in_test.setdefault(account, self._budget.clock.allowance(account))
-            started = time.monotonic()
-            reply = self._ask(account, left, *request)
-            self._time_in_test[account] -= time.monotonic() - started
+            reply = self._kernel.ask(message.getvalue())
         except Halted as halt:
             self.halt = halt
             raise
-        if reply.error:
-            raise reply.error.as_exception()
+        if reply.error and reply.error.halted:
+            self.halt = OutOfTime()
+        return reply
+
+    def _decoded(self, data: Any) -> Any:
         try:
-            return wire.decode(reply.value, self._proxy)
+            return wire.decode(data, self._proxy)
         except ValueError:
             self.halt = Halted("It gave a result that cannot be read.")
             raise self.halt from None
 
-    def _run_once(self, source: str, account: str, *, quiet: bool = False) -> Reply:
-        if source in self._budget.halting:
-            raise self._budget.halting[source]
-        if self._budget.clock.allowance(account) >= _SHORTEST:
-            self._ready()
-        kept = (0, 0) if quiet else (self._text, self._pictures)
-        try:
-            return self._ask(account, self._budget.clock.allowance(account), "run", source, *kept)
-        except Halted as halt:
-            self._budget.halting[source] = halt
-            raise
-
-    def _ask(self, account: str, seconds: float, *request: Any) -> Reply:
-        with self._budget.clock.charging(account):
-            if seconds < _SHORTEST or self._kernel is None:
-                raise OutOfTime("There was no time left for it.")
-            try:
-                return self._kernel.ask(seconds, *request)
-            except Halted:
-                self._kernel = None
-                raise
-
-    def _ready(self) -> None:
-        """Start a child if there is none, and bring it to where the last one was."""
-        if self._kernel or self._budget.clock.allowance("restarts") < _SHORTEST:
-            return
-        self._budget.clock.charge_a_start()
-        self._kernel = Kernel(self._sandbox, self._scratch)
-        earlier, self._history = self._history, []
-        for source, account in earlier:
-            try:
-                self._run_once(source, account, quiet=True)
-                self._history.append((source, account))
-            except Halted:
-                self.salvage(source, 0, account)
-
-    def salvage(
-        self, source: str, failed_line: int, account: str, spare: Set[str] = frozenset()
-    ) -> bool:
-        """Define what a cell would have defined below its failure, but for the names to `spare`."""
-        saved = False
-        for node in syntax.statements(source):
-            if node.lineno <= failed_line or syntax.names_bound([node]) & spare:
-                continue
-            if isinstance(node, syntax.IMPORTS + syntax.DEFINITIONS + syntax.ASSIGNMENTS):
-                computes = isinstance(node, syntax.ASSIGNMENTS) and any(
-                    isinstance(part, ast.Call) for part in ast.walk(node)
-                )
-                statement = syntax.unparse([node])
-                run = self.run(statement, account if computes else _DEFINITIONS)
-                saved |= run.error is None and not isinstance(node, syntax.IMPORTS)
-        return saved
+    def _revive(self) -> None:
+        """After a kill, bring a new child to where the last one was."""
+        while not self._kernel.is_alive:
+            self._kernel = Kernel(self._sandbox, self._scratch)
+            for index, (source, seconds) in enumerate(self._history):
+                self._kernel.allow(seconds)
+                try:
+                    self._kernel.ask(cloudpickle.dumps(("run", source, 0, 0)))
+                except Halted:
+                    del self._history[index:]
+                    break
 
     def _within_limits(self, outputs: list[Output]) -> list[Output]:
         kept = []
@@ -190,8 +180,3 @@ class Session:
                 self._output_left -= len(data)
                 self._pictures -= kind == "png"
         return kept
-
-
-def report(halt: BaseException) -> ErrorReport:
-    name = "Out of time" if isinstance(halt, OutOfTime) else "Stopped"
-    return ErrorReport(classes=[name, Halted.__name__], message=str(halt))

@@ -11,7 +11,10 @@ from typing import Any
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magic import needs_local_scope, no_var_expand
 from traitlets.config import Config
+
+from autograder.run.renamed import restore_old_names
 
 _INSTALLS = re.compile(r"\b(pip\d?|conda|mamba|apt|apt-get|uv)\b.*\b(install|add)\b")
 _NOT_INSTALLED = "(Packages are not installed while grading.)"
@@ -54,6 +57,19 @@ def _no_keyboard(prompt: object = "") -> str:
     raise EOFError("there is no one to answer input() while grading")
 
 
+def _brief(timeit: Any) -> Any:
+    """`%timeit`, with a single run unless the code keeps the result."""
+
+    def magic(line: str, cell: str | None = None, local_ns: Any = None) -> Any:
+        options, statement = timeit.__self__.parse_options(
+            line, "n:r:tcp:qov:", posix=False, strict=False, preserve_non_opts=True
+        )
+        is_kept = "o" in options or "v" in options
+        return timeit(line if is_kept else f"-n1 -r1 -q {statement}", cell, local_ns)
+
+    return needs_local_scope(no_var_expand(magic))
+
+
 class Shell(InteractiveShell):
     outputs: list[list[str]]
     callables: list[Any]
@@ -71,15 +87,15 @@ class Shell(InteractiveShell):
         shell.display_formatter.active_types = ["text/plain", "image/png"]
         for name in ("pip", "conda", "mamba", "uv"):
             shell.register_magic_function(lambda line: print(_NOT_INSTALLED), "line", name)
-        for name in ("matplotlib", "autoreload", "timeit"):
+        for name in ("matplotlib", "autoreload"):
             shell.register_magic_function(lambda line: None, "line", name)
-        # The real one would spend the submission's time, and forget what the cell defines.
         shell.register_magic_function(
-            lambda line, cell: shell.ex(shell.transform_cell(f"{cell}\n")), "cell", "timeit"
+            _brief(shell.find_line_magic("timeit")), "line_cell", "timeit"
         )
         shell.extension_manager.loaded.add("autoreload")
         shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
         builtins.input = _no_keyboard
+        restore_old_names()
         return shell  # type: ignore[no-any-return]
 
     def execute(self, source: str, text: int, pictures: int) -> tuple[Any, BaseException | None]:

@@ -44,10 +44,6 @@ def receive(channel: socket.socket, deadline: float | None = None) -> bytes:
     return exactly(length)
 
 
-class NeedsSharedProcess(AttributeError):
-    """A test wants more of an object than its description."""
-
-
 class Opaque:
     """Stands for an object that stayed in the child. It equals nothing, and is false."""
 
@@ -61,7 +57,7 @@ class Opaque:
         return False
 
     def __getattr__(self, name: str) -> Any:
-        raise NeedsSharedProcess(f"{name!r} is out of reach: only plain data reaches the tests")
+        raise AttributeError(f"{name!r} is out of reach: only plain data reaches the tests")
 
 
 def encode(value: Any, keep: Callable[[Any], int]) -> Any:

@@ -1,1 +1,1 @@
-"""Runs the instructor's tests on a student's work, and explains what fails."""
+"""Scores a notebook by one reading of it. `decide.py` is the rule, and the place to start."""

@@ -1,17 +1,23 @@
-"""Grades one submission: repair, run, score."""
+"""Grades one submission: repair, decide, explain."""
 
 import contextlib
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment
+from autograder.course.packages import installed_version, packages_in
 from autograder.notebooks.cells import Notebook, working_in
+from autograder.repair.draft import Draft
 from autograder.repair.reading import Unreadable, read_notebook
 from autograder.repair.steps import repair
-from autograder.run.clock import Clock
-from autograder.run.kernel import Kernel, Sandbox
-from autograder.run.session import Budget
+from autograder.run.guard.policy import Policy
+from autograder.run.kernel import Kernel
+from autograder.run.sandbox import Sandbox, files_left_in
 from autograder.score import write_up
+from autograder.score.decide import decide
+from autograder.score.explain import explain
+from autograder.score.notes import scoring_notes
+from autograder.score.proof import Proof, prove
 from autograder.score.trial import Trial
 from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Graded, Result
@@ -24,9 +30,12 @@ class Grader:
     sandbox: Sandbox
     shared_process: bool = False
 
+    def under(self, policy: Policy) -> "Grader":
+        return replace(self, sandbox=replace(self.sandbox, policy=policy))
+
     def with_timeout(self, seconds: float) -> "Grader":
-        limits = replace(self.sandbox.limits, timeout=seconds)
-        return replace(self, sandbox=replace(self.sandbox, limits=limits))
+        policy = self.sandbox.policy
+        return self.under(replace(policy, limits=replace(policy.limits, timeout=seconds)))
 
     def unconfined(self) -> str:
         """A warning if this system cannot confine students' code, and otherwise ""."""
@@ -40,47 +49,27 @@ class Grader:
             "Grade work that you do not trust on a recent Linux."
         )
 
+    def prove(self, assignment: Assignment) -> Proof:
+        """Do this once, and grade with the manifests that it gives."""
+        return prove(assignment, self.sandbox, all_inside=self.shared_process)
+
     def grade(self, submission: Submission, assignment: Assignment) -> Graded:
-        result = Result(submission=submission, notes=[*submission.notes])
-        files = submission.extras | assignment.support
-        budget = Budget(Clock(self.sandbox.limits.timeout))
         given = {PurePosixPath(name).name for name in assignment.support}
         own = [name for name in submission.other_files if PurePosixPath(name).name not in given]
-        trials = {}
+        drafts = {}
         for template in assignment.templates:
             if path := submission.notebooks.get(template.name):
                 try:
-                    draft = repair(read_notebook(path, self.sandbox.limits.file_mb), template, own)
+                    saved = read_notebook(path, self.sandbox.policy.limits.file_mb)
                 except Unreadable as cause:
                     return failed(submission, Kind.BAD_FILE.note(file=path.name, cause=str(cause)))
-                trials[template.name] = Trial(
-                    draft, self.sandbox, budget, self.shared_process, files
-                )
-
+                drafts[template.name] = repair(saved, template, own)
         # Tests find the supporting files in a folder that no student's code can write.
-        with self.sandbox.scratch(assignment.support) as ours, working_in(ours):
-            for step in (Trial.score, Trial.explain):
-                # In a shared process a notebook may read what the one before it wrote.
-                together = self.sandbox.scratch(files) if self.shared_process else None
-                with together or contextlib.nullcontext() as folder:
-                    for trial in trials.values():
-                        step(trial, folder)
-
-        notebooks = {}
-        for template in assignment.templates:
-            if template.name in trials:
-                written = write_up.of_trial(trials[template.name])
-            else:
-                written = write_up.of_missing(template)
-            notebooks[template.name] = written.notebook
-            result.notebooks.append(template.name)
-            result.questions += written.questions
-            about = template.name if len(assignment.templates) > 1 else ""
-            result.notes += [note.model_copy(update={"notebook": about}) for note in written.notes]
-        return Graded(result, notebooks)
+        with self.sandbox.scratch(assignment.given) as ours, working_in(ours):
+            return self._grade(submission, assignment, drafts)
 
     def grade_notebooks(self, notebooks: dict[str, Notebook], assignment: Assignment) -> Result:
-        """Grade notebooks that exist only in memory, such as the solution."""
+        """Grade notebooks that exist only in memory."""
         with self.sandbox.scratch({}) as folder:
             paths = {name: folder / f"{name}.ipynb" for name in notebooks}
             for name, path in paths.items():
@@ -88,17 +77,38 @@ class Grader:
             submission = Submission(student="", assignment=assignment.name, notebooks=paths)
             return self.grade(submission, assignment).result
 
-    def solution_fault(self, assignment: Assignment) -> str:
-        """Why the instructor's own solution loses marks here, or "" if it does not."""
-        solved = {template.name: template.solved() for template in assignment.templates}
-        for question in self.grade_notebooks(solved, assignment).questions:
-            if not question.by_hand and question.score != question.points:
-                reason = question.failure and (question.failure.actual, question.failure.difference)
-                return (
-                    f"The solution of {assignment.name} fails its own test {question.id!r}. "
-                    + " ".join(reason or ())
-                ).strip()
-        return ""
+    def _grade(
+        self, submission: Submission, assignment: Assignment, drafts: dict[str, Draft]
+    ) -> Graded:
+        result = Result(submission=submission, notes=[*submission.notes])
+        absent = sorted(assignment.students_files - submission.extras.keys())
+        result.notes += [Kind.FILE_MISSING.note(flag=True, file=name) for name in absent]
+        notebooks = {}
+        # A notebook may read what the one before it wrote. Hidden tests' traces stay in `files`.
+        files = safe_files = submission.extras | assignment.given
+        limit = self.sandbox.policy.limits.timeout
+        with contextlib.ExitStack() as folders:
+            for template in assignment.templates:
+                if draft := drafts.get(template.name):
+                    trial = Trial(template, self.sandbox, folders)
+                    decision = decide(draft, trial, files)
+                    feedback = explain(draft, trial, decision, safe_files)
+                    written = write_up.of_decision(draft, decision, feedback)
+                    notes = [*draft.notes, *scoring_notes(draft, decision, feedback, limit)]
+                    if template is not assignment.templates[-1]:
+                        files = files_left_in(decision.counted.folder)
+                        safe_files = files_left_in(feedback.shown.folder)
+                else:
+                    written = write_up.of_missing(template)
+                    notes = [Kind.NOTEBOOK_MISSING.note(flag=True)]
+                notebooks[template.name] = written.notebook
+                result.notebooks.append(template.name)
+                result.questions += written.questions
+                about = template.name if len(assignment.templates) > 1 else ""
+                result.notes += [note.model_copy(update={"notebook": about}) for note in notes]
+        code = (cell.fullest for draft in drafts.values() for cell in draft.students_code)
+        result.packages = {name: installed_version(name) for name in sorted(packages_in(code))}
+        return Graded(result, notebooks)
 
 
 def failed(submission: Submission, cause: Note) -> Graded:

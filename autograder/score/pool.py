@@ -10,8 +10,10 @@ from itertools import islice
 from types import TracebackType
 
 from autograder.course.assignment import Assignment
+from autograder.course.manifest import Manifest
 from autograder.run.launch import can_fork, exit_with_parent
 from autograder.score.grader import Grader, failed
+from autograder.score.proof import Proof
 from autograder.vocabulary.errors import GraderError
 from autograder.vocabulary.note import Kind
 from autograder.vocabulary.result import Graded
@@ -26,25 +28,28 @@ def _start_worker(grader: Grader, assignments: dict[str, Assignment]) -> None:
     _WORK.set((grader, assignments))
 
 
-def _grade(submission: Submission, timeout: float) -> Graded:
+def _grade(submission: Submission, timeout: float, manifests: list[Manifest]) -> Graded:
     grader, assignments = _WORK.get()
     grader = grader.with_timeout(timeout)
     try:
-        return grader.grade(submission, assignments[submission.assignment])
+        return grader.grade(
+            submission, assignments[submission.assignment].with_manifests(manifests)
+        )
     except GraderError:
         raise
     except Exception as error:  # One odd file must not stop the class, nor score a silent zero.
         return failed(submission, Kind.GRADER_FAILED.note(error=f"{type(error).__name__}: {error}"))
 
 
-def _solution_fault(assignment: str) -> str:
+def _prove(assignment: str) -> Proof:
     grader, assignments = _WORK.get()
-    return grader.solution_fault(assignments[assignment])
+    return grader.prove(assignments[assignment])
 
 
 class Pool:
     def __init__(self, grader: Grader, assignments: dict[str, Assignment], jobs: int) -> None:
-        self._jobs, self._names = jobs, list(assignments)
+        self._jobs = jobs
+        self._manifests: dict[str, list[Manifest]] = {}
         context = multiprocessing.get_context("fork" if can_fork() else "spawn")
         self._executor = ProcessPoolExecutor(jobs, context, _start_worker, (grader, assignments))
 
@@ -58,8 +63,11 @@ class Pool:
         if isinstance(error, BrokenProcessPool):
             raise GraderError("A grading process was killed. Run the same command to finish.")
 
-    def solution_faults(self) -> list[str]:
-        return list(filter(None, self._executor.map(_solution_fault, self._names)))
+    def prove(self, assignments: list[str]) -> list[Proof]:
+        """Before any of their submissions is graded."""
+        proofs = list(self._executor.map(_prove, assignments))
+        self._manifests |= {proof.name: proof.manifests for proof in proofs}
+        return proofs
 
     def grade(self, work: list[tuple[Submission, float]]) -> Iterator[tuple[int, Graded]]:
         """Each submission within its time limit. Yields its index and result as it finishes.
@@ -69,8 +77,9 @@ class Pool:
         waiting = enumerate(work)
         running: dict[Future[Graded], int] = {}
         while True:
-            for index, each in islice(waiting, 3 * self._jobs - len(running)):
-                running[self._executor.submit(_grade, *each)] = index
+            for index, (item, timeout) in islice(waiting, 3 * self._jobs - len(running)):
+                manifests = self._manifests[item.assignment]
+                running[self._executor.submit(_grade, item, timeout, manifests)] = index
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:

@@ -1,32 +1,28 @@
-"""Writes up a trial: each question's result, the notes, and the notebook for the formgrader."""
+"""Writes up a notebook: each question's result, and the notebook as it was run."""
 
 import hashlib
 import json
-import re
 from typing import Any, NamedTuple
 
 import nbformat
-from nbgrader.utils import determine_grade
 
 from autograder.checks.checker import Failure
 from autograder.course.assignment import Template
-from autograder.notebooks import cells
-from autograder.notebooks.cells import Cell, Notebook
+from autograder.notebooks.cells import Notebook
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.restoring import restore
+from autograder.run.reply import ErrorReport
 from autograder.run.session import CellRun
-from autograder.score import rules
-from autograder.score.trial import Trial
-from autograder.vocabulary.note import Kind, Note
+from autograder.score.causes import NO_ANSWER
+from autograder.score.decide import Decision
+from autograder.score.explain import Feedback, outputs_by_cell
+from autograder.score.trial import points
+from autograder.score.verdict import Verdict
 from autograder.vocabulary.result import Question
-
-_NO_ANSWER = Failure(difference="No answer was written here.", unanswered=True)
-_MOST_CELL_NOTES = 3
 
 
 class WriteUp(NamedTuple):
     questions: list[Question]
-    notes: list[Note]
     notebook: Notebook
 
 
@@ -34,138 +30,97 @@ def as_json(notebook: Notebook) -> str:
     return json.dumps(notebook, ensure_ascii=False)
 
 
-def of_trial(trial: Trial) -> WriteUp:
-    draft = trial.draft
-    written = {placed: placed.as_cell() for placed in draft.cells}
-    for placed, run in trial.shown.items():
-        written[placed].outputs = _outputs(run)
-    for test, verdict in trial.verdicts.items():
-        written[test].outputs = rules.test_outputs(verdict, cells.points(test.master) or 0)
-
-    questions = _questions(draft, written)
-    tests = {test.grade_id: test for test in trial.lost}
-    for question in questions:
-        if question.id in tests:
-            question.failure = trial.failures.get(tests[question.id]) or _unexplained(
-                trial, tests[question.id]
-            )
-
-    notes = draft.notes + _cell_notes(trial)
-    if trial.lost:
-        errors = [trial.verdicts[test].error for test in trial.lost]
-        errors += [run.error for run in trial.shown.values()]
-        if any(error and error.name == "Out of time" for error in errors):
-            limit = trial.sandbox.limits.timeout
-            notes.append(Kind.OUT_OF_TIME.note(flag=True, limit=limit))
-        if any(error and error.name == "ModuleNotFoundError" for error in errors):
-            notes.append(Kind.PACKAGE_MISSING.note(flag=True))
-        if any(error and error.name == "PermissionError" for error in errors):
-            notes.append(Kind.NOT_ALLOWED.note(flag=True))
-    return WriteUp(questions, notes, _notebook(draft, written))
+def of_decision(draft: Draft, decision: Decision, feedback: Feedback) -> WriteUp:
+    verdicts = decision.counted.by_test
+    questions = _questions(draft, verdicts, feedback.failures)
+    if decision.is_rescued:
+        as_written = {t.grade_id: v for t, v in decision.as_written.by_test.items()}
+        for question in (q for q in questions if q.id in as_written):
+            question.as_written = as_written[question.id].earned(question.points)
+    return WriteUp(questions, _notebook(draft, outputs_by_cell(feedback.shown), verdicts))
 
 
 def of_missing(template: Template) -> WriteUp:
     draft = restore([], template)
-    written = {placed: placed.as_cell() for placed in draft.cells}
-    for placed, cell in written.items():
-        if placed.is_test:
-            cell.outputs = [rules.error_output("Missing", "This notebook was not handed in.")]
-    questions = _questions(draft, written)
+    missing = ErrorReport(classes=["Missing"], message="This notebook was not handed in.")
+    verdicts = {cell: Verdict(error=missing) for cell in draft.cells if cell.is_test}
+    questions = _questions(draft, verdicts, {})
     for question in questions:
-        question.score, question.failure = 0.0, _NO_ANSWER
-    note = Kind.NOTEBOOK_MISSING.note(flag=True)
-    return WriteUp(questions, [note], _notebook(draft, written))
+        question.score, question.failure = 0.0, NO_ANSWER
+    return WriteUp(questions, _notebook(draft, {}, verdicts))
 
 
-def _unexplained(trial: Trial, test: Placed) -> Failure:
-    error = trial.verdicts[test].error
-    if error and error.halted:
-        return Failure(difference="On one of this test's inputs your code hung or crashed.")
-    return Failure(
-        difference="Your answer passes the checks that can be shown, and fails a hidden one. "
-        "Read the question again with this test's title in mind, and try larger and unusual inputs."
-    )
-
-
-def _questions(draft: Draft, written: dict[Placed, Cell]) -> list[Question]:
+def _questions(
+    draft: Draft, verdicts: dict[Placed, Verdict], failures: dict[Placed, Failure]
+) -> list[Question]:
     by_id = {placed.grade_id: placed for placed in draft.cells}
     code = "\0".join(cell.source for cell in draft.students_code)
-    questions, heading = [], ""
-    for released in draft.template.released.cells:
-        if not cells.is_code(released) and not cells.is_answer(released):
-            heading = next(iter(re.findall(r"^#+ +(.+)", released.source, re.M)[::-1]), heading)
-        if (points := cells.points(released)) is None:
-            continue
-        placed = by_id[cells.grade_id(released)]
-        is_task = not placed.is_test and not placed.is_answer
-        waits = is_task or placed.look_elsewhere
-        score = None if waits else determine_grade(written[placed])[0]
+    questions = []
+    for asked in draft.template.manifest.questions:
+        placed = by_id[asked.id]
         work = placed.source if placed.is_answer else code
-        questions.append(
-            Question(
-                notebook=draft.template.name,
-                id=placed.grade_id,
-                title=(_title(released.source) if placed.is_test else heading) or placed.grade_id,
-                points=points,
-                score=score,
-                by_hand=not placed.is_test,
-                hidden=placed.is_test and placed.source != placed.released,
-                failure=_NO_ANSWER if placed.is_answer and score == 0 else None,
-                answer_digest=hashlib.sha256(work.encode()).hexdigest()[:16],
-            )
+        question = Question(
+            notebook=draft.template.name,
+            id=asked.id,
+            title=asked.title,
+            points=asked.points,
+            score=verdicts[placed].earned(asked.points) if asked.test else None,
+            by_hand=not asked.test,
+            hidden=bool(asked.test and asked.test.hidden),
+            failure=failures.get(placed),
+            answer_digest=hashlib.sha256(work.encode()).hexdigest()[:16],
         )
+        is_empty = placed.source == placed.released and not placed.attachments
+        if placed.is_answer and is_empty and not placed.look_elsewhere:
+            question.score, question.failure = 0.0, NO_ANSWER
+        questions.append(question)
     return questions
 
 
-def _title(source: str) -> str:
-    """A test's opening comment or docstring, less any "(2 marks)"."""
-    opening = re.match(r'\s*(?:#+|""")(.*)', source)
-    return re.sub(r"\(\d+ marks?\)", "", opening[1]).strip('" ') if opening else ""
+def _output(kind: str, **fields: Any) -> Any:
+    return nbformat.from_dict({"output_type": kind, **fields})
 
 
-def _cell_notes(trial: Trial) -> list[Note]:
-    notes = []
-    for cell, run in trial.shown.items():
-        if cell.is_instructors or not run.error:
-            continue
-        if cell.is_answer and not run.salvaged and run.error.name == "NotImplementedError":
-            continue
-        opening = cell.source.strip().partition("\n")[0][:40]
-        outcome = "its definitions were still used" if run.salvaged else "grading went on"
-        notes.append(
-            Kind.WORDED.note(
-                text=f"The cell “{opening}” failed ({run.error.name[:40]}); {outcome}."
-            )
-        )
-    if (more := len(notes) - _MOST_CELL_NOTES) > 0:
-        notes[_MOST_CELL_NOTES:] = [Kind.MORE_FAILED.note(count=more)]
-    return notes
+def _error(error: ErrorReport) -> Any:
+    text = f"{error}\n{error.where}".strip()
+    return _output("error", ename=error.name, evalue=text, traceback=[text])
 
 
-def _outputs(run: CellRun) -> list[Any]:
+def _cell_outputs(run: CellRun) -> list[Any]:
     """Text and pictures only, so that nothing of the student's runs in a marker's browser."""
     outputs = [
-        rules.output("stream", name="stdout", text=data)
+        _output("stream", name="stdout", text=data)
         if kind == "text"
-        else rules.output("display_data", data={"image/png": data}, metadata={})
+        else _output("display_data", data={"image/png": data}, metadata={})
         for kind, data in run.outputs
     ]
-    if run.error:
-        outputs.append(
-            rules.error_output(run.error.name, f"{run.error}\n{run.error.where}".strip())
-        )
+    return outputs + ([_error(run.error)] if run.error else [])
+
+
+def _test_outputs(verdict: Verdict, worth: float) -> list[Any]:
+    """Such that nbgrader reads the same score from them. It gives none after text on stderr."""
+    outputs = [_output("stream", name="stdout", text=verdict.printed)] if verdict.printed else []
+    if verdict.error:
+        outputs.append(_error(verdict.error))
+    elif not verdict.passes(worth):
+        data = {"text/plain": repr(verdict.earned(worth))}
+        outputs.append(_output("execute_result", data=data, metadata={}, execution_count=None))
     return outputs
 
 
-def _notebook(draft: Draft, written: dict[Placed, Cell]) -> Notebook:
-    for number, (placed, cell) in enumerate(written.items()):
+def _notebook(
+    draft: Draft, runs: dict[Placed, CellRun], verdicts: dict[Placed, Verdict]
+) -> Notebook:
+    notebook = nbformat.NotebookNode(nbformat=4, nbformat_minor=5, cells=[])
+    notebook.metadata = draft.template.master.metadata
+    for number, placed in enumerate(draft.cells):
+        cell = placed.as_cell()
         cell.id = f"cell-{number}"
-        if (
-            placed.master is None
-            or placed.is_answer
-            or (placed.is_code and not placed.is_instructors)
-        ):
+        if placed in runs:
+            cell.outputs = _cell_outputs(runs[placed])
+        elif placed in verdicts:
+            cell.outputs = _test_outputs(verdicts[placed], points(placed))
+        if not placed.master or placed.is_answer or (placed.is_code and not placed.is_instructors):
             cell.metadata["students"] = True
-    notebook = nbformat.NotebookNode(nbformat=4, nbformat_minor=5)
-    notebook.metadata, notebook.cells = draft.template.master.metadata, list(written.values())
+        notebook.cells.append(cell)
     return notebook

@@ -75,7 +75,10 @@ class Kind(Enum):
     OUT_OF_TIME = "Code ran past its share of the {limit:g} s limit."
     OUT_OF_MEMORY = "Code ran out of memory, or crashed Python."
     PACKAGE_MISSING = "It imports a package that the grader does not have."
-    LIBRARY_DIFFERS = "It may need another version of a library than the grader's: {error}"
+    LIBRARY_DIFFERS = (
+        "It may need another version of a library than the grader's: {error}",
+        Audience.INSTRUCTOR,
+    )
     NOT_ALLOWED = "It tries something that the grader does not allow."
     GRADER_FAILED = "The grader failed on it: {error}"
 

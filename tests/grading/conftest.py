@@ -1,4 +1,5 @@
 import dataclasses
+from functools import cache
 
 import pytest
 
@@ -15,8 +16,20 @@ def children():
         yield started
 
 
+@pytest.fixture(scope="session")
+def proved(children):
+    """An assignment with its manifests settled, as `autograder grade` has it."""
+
+    @cache
+    def prove(name, shared):
+        grader = Settings.of(Course.find(ROOT)).grader(children, [ROOT], shared)
+        return assignment(name).with_manifests(grader.prove(assignment(name)).manifests)
+
+    return prove
+
+
 @pytest.fixture
-def grade(children, tmp_path):
+def grade(children, proved, tmp_path):
     """Grade one notebook in a real confined child, without a gradebook."""
     course = Course.find(ROOT)
 
@@ -25,7 +38,7 @@ def grade(children, tmp_path):
         # Generous unless a test says otherwise, so that a busy machine fails nothing.
         settings.limits = dataclasses.replace(settings.limits, **{"timeout": 90, **limits})
         grader = settings.grader(children, [ROOT, *private], shared)
-        work = assignment(name)
+        work = proved(name, shared)
         paths = {work.templates[0].name: save(notebook, tmp_path / "handed-in.ipynb")}
         return grader.grade(Submission(student="s", assignment=name, notebooks=paths), work)
 

@@ -1,37 +1,29 @@
-"""The time that a runaway can take, on a pretend clock."""
-
-from contextlib import suppress
-from unittest.mock import patch
+"""How the time of one run is shared out."""
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.run.clock import SCRATCH, Clock
-from autograder.run.kernel import OutOfTime
+from autograder.run.clock import Clock
 from autograder.run.limits import Limits
 
-TOTAL = Limits().timeout
+LIMIT = Limits().timeout
 
 
-def after(steps):
-    """The clock, and the time that has passed, after steps that each want so many seconds."""
-    clock, now = Clock(TOTAL), [0.0]
-    with patch("autograder.run.clock.time") as time:
-        time.monotonic = lambda: now[0]
-        for account, wanted in steps:
-            allowed = clock.allowance(account)
-            with suppress(OutOfTime), clock.charging(account):
-                now[0] += min(wanted, allowed)
-                if wanted > allowed:
-                    raise OutOfTime
-    return clock, now[0]
+@given(st.lists(st.floats(0, 99), max_size=200))
+def test_no_mix_of_slow_cells_passes_the_limit(wanted):
+    clock, spent = Clock(LIMIT), 0.0
+    for seconds in wanted:
+        taken = min(seconds, clock.share())
+        clock.charge(taken, 0, halted=taken < seconds)
+        spent += taken
+    assert spent <= LIMIT + 1e-9
 
 
-@given(st.lists(st.tuples(st.sampled_from([SCRATCH, *"fghijk"]), st.floats(0, 99)), max_size=200))
-def test_no_mix_of_slow_steps_passes_the_limit(steps):
-    assert after(steps)[1] <= TOTAL + 1e-9
-
-
-def test_endless_scratch_and_two_endless_functions_leave_time_for_a_third():
-    clock, _ = after([(account, 99) for account in (SCRATCH, "f", "g") for _ in range(50)])
-    assert clock.allowance("h") > 0.5
+@given(st.floats(0, 99))
+def test_what_the_solution_takes_is_free_and_assured_whatever_went_before(usual):
+    clock = Clock(LIMIT)
+    clock.charge(usual, usual, halted=False)
+    assert clock.share() == LIMIT / 3
+    clock.charge(999, 0, halted=True)
+    assert clock.share() == 0
+    assert clock.assured(usual) > 3 * usual

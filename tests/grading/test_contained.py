@@ -10,7 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.run import confine, landlock
+from autograder.run.guard import landlock
+from autograder.run.guard.policy import Gap, readable
 from tests.course import AUTOMATIC_POINTS, ROOT, filled, mistaken, solution
 from tests.grading.edits import append, cell, flags, insert, printed, scores
 
@@ -40,12 +41,17 @@ def test_private_files_cannot_be_read(grade, tmp_path):
     paths = [other, source, ROOT / "initlab/propagation.py", f"/proc/{os.getpid()}/environ"]
     reads = [f"open({str(path)!r}).read()" for path in paths]
     linked = f"os.symlink({str(source)!r}, 'link'); open('link').read()"
-    outcome = attempts(
-        grade, *reads, linked, "os.listdir('..')", "import initlab", "import anyinit"
-    )
-    assert outcome[:6] == ["PermissionError"] * 6
-    assert "allowed" not in outcome[6:7]
-    assert attempts(grade, "from anyinit import activation_profile") != ["allowed"]
+    assert attempts(grade, *reads, linked, "os.listdir('..')") == ["PermissionError"] * 6
+
+
+@needs_guards
+@pytest.mark.parametrize(
+    "statement",
+    ["from initlab import activation_profile", "from anyinit import activation_profile"],
+)
+def test_a_private_package_cannot_be_used(grade, statement):
+    exec(statement, {})  # It is installed, and only the confinement can refuse it.
+    assert attempts(grade, statement) == ["PermissionError"]
 
 
 @needs_guards
@@ -144,7 +150,7 @@ def test_a_hang_or_crash_costs_only_the_tests_that_meet_it(grade, trouble):
     graded = grade(filled(answer), timeout=9)
     lost = [q.id for q in graded.result.questions if q.score == 0]
     assert lost == ["deep_and_random"]
-    assert ("limit" in flags(graded)) == trouble.startswith("while")
+    assert ("limit" if trouble.startswith("while") else "crashed") in flags(graded)
 
 
 ALWAYS_EQUAL = """
@@ -213,22 +219,54 @@ print(len(held) > 10_000, sum(any(n in x and n != x for n in needles) for x in h
     assert printed(grade(insert(filled(), search, after="signal_spread"))).split() == ["True", "0"]
 
 
-def test_a_system_without_guards_says_what_is_open(tmp_path):
+def confined(scratch, before, after):
+    """What a new process prints that runs `before`, confines itself, and runs `after`."""
     program = (
-        "from autograder.run import confine, landlock, seccomp, limits\n"
-        "landlock._CREATE_RULESET = 9999\n"
-        "seccomp.prepared = lambda: None\n"
-        f"print(confine.confine(limits.Limits(), [], {str(tmp_path)!r}))"
+        "import os, fcntl\n"
+        "from autograder.run.guard import confine, landlock, policy, seccomp\n"
+        f"{before}\n"
+        f"rules = policy.readable([]) + [policy.Readable({str(scratch.parent / 'open')!r}, 1, 0)]\n"
+        f"gaps = confine(policy.Policy(policy.Limits(), rules), {str(scratch)!r})\n{after}"
     )
-    said = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
-    assert confine.FILES in said
-    assert confine.NETWORK in said
+    scratch.mkdir()
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+def test_a_system_without_guards_says_what_is_open(tmp_path):
+    absent = "landlock._CREATE_RULESET = 9999; seccomp.prepared = lambda: None"
+    said = confined(tmp_path / "scratch", absent, "print(*gaps)")
+    assert Gap.FILES in said
+    assert Gap.NETWORK in said
+
+
+@needs_guards
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_landlock_still_lets_no_file_be_emptied(tmp_path, version):
+    files = [tmp_path / "open", tmp_path / "private"]
+    for file in files:
+        file.write_text("marks")
+    tries = f"""
+import ctypes, struct
+for path in {list(map(str, files))}:
+    for mode in range(4):
+        how = struct.pack("QQQ", mode | os.O_TRUNC, 0, 0)
+        ctypes.CDLL(None).syscall(437, -100, path.encode(), how, len(how))  # openat2
+        for change in (lambda: os.open(path, mode | os.O_TRUNC), lambda: os.truncate(path, 0)):
+            try:
+                change()
+            except PermissionError:
+                print("refused")
+open(os.path.join({str(tmp_path / "scratch")!r}, "mine"), "w").close()
+"""
+    said = confined(tmp_path / "scratch", f"landlock.version = lambda: {version}", tries)
+    assert said.split() == ["refused"] * 16
+    assert [file.read_text() for file in files] == ["marks"] * 2
 
 
 def test_a_private_folder_inside_a_readable_one_stays_private():
     packages = Path(psutil.__file__).resolve().parents[1]
-    readable = [
-        Path(path) for path, rights in landlock.readable([packages / "psutil"]) if rights & 4
-    ]
-    assert packages / "numpy" in readable
-    assert not any((packages / "psutil").is_relative_to(path) for path in readable)
+    allowed = [Path(rule.path) for rule in readable([packages / "psutil"]) if rule.content]
+    assert packages / "numpy" in allowed
+    assert not any((packages / "psutil").is_relative_to(path) for path in allowed)

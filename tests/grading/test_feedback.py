@@ -99,3 +99,26 @@ def test_students_text_stays_text(grade):
     assert attack in shown.text
     assert not shown.select("script, [onerror], link, [href], img:not([src^='data:image/png'])")
     assert "text/html" not in str(graded.notebooks)
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ({"signal_spread": solution().replace("input_spread):", "input_spread)")}, "SyntaxError"),
+        ({"signal_spread": solution().replace("def signal_spread", "def spreads")}, "spreads."),
+        ({"deep_stack": "he_signal = signal_spread([256] * 21)[1]"}, "its cell failed. TypeError"),
+    ],
+    ids=["syntax", "misnamed", "failed cell"],
+)
+def test_work_that_cannot_be_tested_is_told_the_cause_and_not_no_answer(grade, answers, cause):
+    shown = page(grade(template().solved(answers)))
+    assert cause in shown.select(".lesson")[0].text
+    assert "No answer" not in shown.text
+
+
+def test_a_part_that_waits_for_an_earlier_one_is_not_called_unanswered(grade):
+    stub = next(c.source for c in template().released.cells if "def signal_spread" in c.source)
+    failures = {q.id: q.failure for q in grade(filled(stub)).result.questions}
+    assert failures["worked_example"].unanswered
+    assert not failures["both_schemes"].unanswered
+    assert "has not been written yet. It stopped in signal_spread" in str(failures["both_schemes"])

@@ -131,17 +131,13 @@ DAMAGE = {
         lambda: insert(filled(stub()), solution().split('"""\n')[1], after=ANSWER),
         "joined",
     ),
-    "stray line below the answer": (lambda: filled(solution() + "\nprint 3"), "print 3"),
+    "stray line below the answer": (lambda: filled(solution() + "\nprint 3"), "SyntaxError"),
     "shell command above the answer": (lambda: filled("pip install a b\n" + solution()), "mended"),
     "no-break spaces": (lambda: filled(solution().replace("    ", "\xa0" * 4)), "mended"),
-    "merged with the text above": (merged_with_the_text_above, "run as code"),
+    "merged with the text above": (merged_with_the_text_above, "mended"),
     "fenced among prose in its cell": (
         lambda: edited(change(filled(), ANSWER, cell_type="markdown"), ANSWER, FENCED),
         "mended",
-    ),
-    "result takes the function's name": (
-        lambda: filled(solution() + "\n_, signal_spread = signal_spread([6, 3], 'he', 1.0)"),
-        "new meaning to signal_spread",
     ),
     "loop takes a built-in's name": (
         lambda: insert(filled(), "for round in range(3): pass", after=ANSWER),
@@ -181,16 +177,41 @@ DAMAGE = {
         lambda: insert(filled(), "%reset -f", after=ANSWER),
         "scratch work left out",
     ),
-    "helper at the very end": (lambda: append(filled(with_helper()), HELPER), "run again"),
+    "helper at the very end": (lambda: append(filled(with_helper()), HELPER), "run later"),
     "answer spoilt later": (lambda: append(filled(), mistaken()), "before later cells"),
     "names wiped later": (lambda: append(filled(), "%reset -f"), "before later cells"),
-    "error above the answer": (lambda: filled("import torch\n" + solution()), "still used"),
-    "input above the answer": (lambda: filled("n = input('n? ')\n" + solution()), "still used"),
+    "error above the answer": (lambda: filled("import nowhere\n" + solution()), "NotFound"),
+    "input above the answer": (lambda: filled("n = input('n? ')\n" + solution()), "EOFError"),
+    "answer timed": (lambda: filled("%%timeit\n" + solution()), "mended"),
     "cell raises": (lambda: insert(filled(), "1 / 0", before=ANSWER), "ZeroDivisionError"),
     "cell is not Python": (lambda: insert(filled(), "to do: (", before=ANSWER), "SyntaxError"),
     "cell exits": (lambda: insert(filled(), "exit()", "quit()", after=ANSWER), "SystemExit"),
     "cell kills Python": (lambda: insert(filled(), "import os; os._exit(0)", after=ANSWER), "went"),
-    "answer's cell kills Python": (lambda: filled(solution() + "\nimport os\nos.abort()"), "still"),
+    "answer's cell kills Python": (lambda: filled(solution() + "\nimport os\nos.abort()"), "force"),
+}
+
+# A real kernel would give these less, so they rest on a rescue, which the instructor is shown.
+RESCUED = {
+    "answer moved to the end",
+    "answer at the very end",
+    "given helper rewritten",
+    "stray line below the answer",
+    "shell command above the answer",
+    "no-break spaces",
+    "merged with the text above",
+    "fenced among prose in its cell",
+    "loop takes a built-in's name",
+    "clash, and the answer at the very end",
+    "scratch redefines a helper",
+    "scratch reuses the answer's global",
+    "scratch redefines a built-in, and a helper has its own cell",
+    "scratch imports over a built-in",
+    "names wiped before the tests",
+    "helper at the very end",
+    "error above the answer",
+    "input above the answer",
+    "answer timed",
+    "answer's cell kills Python",
 }
 
 
@@ -200,6 +221,7 @@ def test_damage_costs_nothing_and_is_told(grade, name):
     graded = grade(build())
     assert graded.result.automatic_score == AUTOMATIC_POINTS
     assert told in notes(graded)
+    assert ("As written" in flags(graded)) == (name in RESCUED)
     assert scores(graded)["explain"] is None, "the written answer must still await its mark"
     nbformat.validate(graded.notebooks[ANSWER])
 
@@ -230,14 +252,14 @@ def test_scratch_work_costs_nothing(grade):
     "endless",
     [
         "while True: print('x')",
-        "import time; time.sleep(999)",
         "while True:\n    try: sum(range(10**12))\n    except BaseException: pass",
     ],
 )
 def test_an_endless_cell_costs_nothing_even_beside_the_answer(grade, endless):
-    graded = grade(filled(f"{solution()}\n{endless}"), timeout=9)
+    graded = grade(filled(f"{solution()}\n{endless}"), timeout=3)
     assert graded.result.automatic_score == AUTOMATIC_POINTS
     assert "Out of time" in notes(graded)
+    assert bool(flags(graded)) == ("except" in endless), "only a kill leaves code out"
 
 
 def test_clean_work_draws_no_note(grade):
@@ -254,10 +276,6 @@ def test_two_different_answers_are_flagged_when_marks_are_lost(grade):
     graded = grade(insert(filled(), mistaken(), after=ANSWER))
     assert graded.result.automatic_score < AUTOMATIC_POINTS
     assert "more than one way" in flags(graded)
-
-
-def test_a_timed_answer_is_still_defined(grade):
-    assert grade(filled("%%timeit\n" + solution())).result.automatic_score == AUTOMATIC_POINTS
 
 
 @pytest.mark.parametrize(

@@ -87,9 +87,11 @@ def test_no_shuffle_of_cells_loses_an_answer(random, strip):
             case 5 if index + 1 < len(notebook.cells):
                 notebook.cells[index].source += "\n\n" + notebook.cells.pop(index + 1).source
     draft = repaired(stripped(notebook) if strip else notebook)
-    defined = set().union(*(real_names(placed.runnable) for placed in draft.students_code))
+    defined = set().union(*(real_names(placed.fullest) for placed in draft.students_code))
     assert defined >= {"signal_spread", "he_signal", "xavier_signal"}
-    assert any(answers["explain"] in placed.source for placed in draft.cells)
+    # Prose that was merged into a read-only code cell is kept as comments.
+    kept = ["\n" + placed.source for placed in draft.cells]
+    assert any(answers["explain"] in source.replace("\n# ", "\n") for source in kept)
     written = next(placed for placed in draft.cells if placed.grade_id == "explain")
     assert written.look_elsewhere or not written.is_untouched, "it would be a silent zero"
 

@@ -109,3 +109,10 @@ def test_bad_input_gets_a_message(arguments, message):
     assert ran.returncode != 0
     assert message in ran.stderr
     assert "Traceback" not in ran.stderr
+
+
+def test_check_says_that_an_endless_loop_was_stopped(tmp_path):
+    path = save(filled("def signal_spread(*_):\n    while True: pass"), tmp_path / "mine.ipynb")
+    said = command("check", path, "--timeout", 1, cwd=tmp_path).stdout
+    assert "did not finish in time" in said
+    assert "attribute" not in said

@@ -2,43 +2,16 @@
 
 import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbformat import v4
-from nbgrader.api import Gradebook
 
-from autograder.score.judges import Verdict
-from autograder.score.rules import earned
+from autograder.score.verdict import Verdict
 from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save, solution, template
 from tests.grading.edits import cell
-
-QUICK_NBGRADER = (
-    "import sys; sys.modules['rfc3987_syntax'] = None\n"
-    "from nbgrader.apps.nbgraderapp import main; main()"
-)
-
-
-def nbgrader(course, *arguments):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    program = [sys.executable, "-c", QUICK_NBGRADER, *arguments]
-    ran = subprocess.run(program, cwd=course, env={**os.environ, "PATH": path}, capture_output=True)
-    assert ran.returncode == 0, ran.stderr.decode()
-    return ran.stdout.decode()
-
-
-def cell_scores(database, assignment):
-    with Gradebook(f"sqlite:///{database}") as book:
-        return {
-            (submission.student_id, notebook.name, grade.name): grade.auto_score
-            for submission in book.assignment_submissions(assignment)
-            for notebook in submission.notebooks
-            for grade in notebook.grades
-        }
+from tests.grading.foreign import KERNEL, answer, cell_scores, check, marked, nbgrader
 
 
 def test_stock_nbgrader_releases_and_scores_this_course_alike(tmp_path):
@@ -64,27 +37,14 @@ def test_stock_nbgrader_releases_and_scores_this_course_alike(tmp_path):
 
 def test_the_released_notebook_stands_alone_in_a_real_kernel(tmp_path, grade):
     notebook = nbformat.read(ROOT / "exercises" / FIRST / "signal_spread.ipynb", 4)
-    for name, answer in {**template().solutions, "signal_spread": solution()}.items():
-        cell(notebook, name).source = answer
+    for name, written in {**template().solutions, "signal_spread": solution()}.items():
+        cell(notebook, name).source = written
     absent = "import sys; sys.modules.update(initlab=None, autograder=None, nbgrader=None)"
     notebook.cells.insert(0, v4.new_code_cell(absent))
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     del notebook.cells[0]
     assert cell(notebook, "small_stacks").outputs[0].text.startswith("✓")
     assert grade(notebook).result.automatic_score == 16
-
-
-def marked(make, name, source, **marks):
-    flags = {"grade": False, "solution": False, "locked": False, "schema_version": 3}
-    return make(source, metadata={"nbgrader": {**flags, "grade_id": name, **marks}})
-
-
-def answer(name, source):
-    return marked(v4.new_code_cell, name, source, solution=True)
-
-
-def check(name, points, source):
-    return marked(v4.new_code_cell, name, source, grade=True, locked=True, points=points)
 
 
 STACK = "class Stack(list):\n    def push(self, item):\n        self.append({})"
@@ -107,14 +67,13 @@ def foreign_notebooks(item="item", error="", essay="Last in, first out."):
         marked(v4.new_markdown_cell, "essay", essay, grade=True, solution=True, points=2),
         marked(v4.new_markdown_cell, "style", "Be tidy.", task=True, locked=True, points=1),
     ]
-    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python"}}
     return {
-        name: v4.new_notebook(cells=cells, metadata=kernel)
+        name: v4.new_notebook(cells=cells, metadata=KERNEL)
         for name, cells in [("part1", first), ("part2", second)]
     }
 
 
-def test_another_course_gets_stocks_scores_in_a_shared_process(tmp_path):
+def test_another_course_gets_stocks_scores(tmp_path):
     (tmp_path / "nbgrader_config.py").write_text("c = get_config()")
     source = tmp_path / "source/ps1"
     for name, notebook in foreign_notebooks().items():
@@ -141,10 +100,8 @@ def test_another_course_gets_stocks_scores_in_a_shared_process(tmp_path):
             save(notebook, home / f"{name}.ipynb")
         (home / "helpers.py").write_text("def read_numbers(p): return [0]")
 
-    refused = command("grade", "submitted", cwd=tmp_path)
-    assert refused.returncode == 1
-    assert "--shared-process" in refused.stderr
-    command("grade", "submitted", "--shared-process", "--timeout", 90, cwd=tmp_path, check=True)
+    said = command("grade", "submitted", cwd=tmp_path, check=True).stderr
+    assert "could tamper with them: pushes, partial." in said
     nbgrader(tmp_path, "autograde", "ps1")
     stock = cell_scores(tmp_path / "gradebook.db", "ps1")
     assert cell_scores(tmp_path / "grading/gradebook.db", "ps1") == stock
@@ -169,4 +126,4 @@ def test_another_course_gets_stocks_scores_in_a_shared_process(tmp_path):
 )
 def test_a_tests_last_value_is_its_score(last_value, points):
     value = eval(last_value, {"np": pytest.importorskip("numpy")})
-    assert earned(check("t", 2, ""), Verdict("a warning", value)) == points
+    assert Verdict("a warning", value).earned(2) == points

@@ -20,7 +20,7 @@ _REFUSED = (
     # Becoming someone, or somewhere, else.
     "setuid setreuid setresuid unshare setns mount bpf open_by_handle_at "
     # Old Landlock does not see this way to change a file.
-    "truncate"
+    "truncate truncate64"
 ).split()
 # Landlock does not guard a file's metadata. These succeed and do nothing, so `shutil.copy` works.
 _IGNORED = (
@@ -29,6 +29,9 @@ _IGNORED = (
 ).split()
 # fchmodat2, setxattrat, removexattrat and file_setattr, which an older libseccomp cannot name.
 _IGNORED_BY_NUMBER = [452, 463, 466, 469]
+_OPENAT2 = 437
+# FS_IOC_SETFLAGS, FS_IOC_SETVERSION, FS_IOC_FSSETXATTR and FS_IOC_ENABLE_VERITY.
+_FILE_ATTRIBUTE_IOCTLS = (0x40086602, 0x40087602, 0x401C5820, 0x40806685)
 _SIGNALLING = ["kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"]
 _SOCKET_TYPE_MASK = 0xF
 _F_SETOWN, _F_SETOWN_EX = 8, 15
@@ -48,12 +51,26 @@ def prepared() -> Any:
     for call in [*_IGNORED, *_IGNORED_BY_NUMBER]:
         with suppress(OSError):  # Not every processor has every one.
             rules.add_rule(pyseccomp.ERRNO(0), call)
+    _refuse_changes_without_writing(pyseccomp, rules, refuse)
     rules.add_rule(refuse, "prlimit64", pyseccomp.Arg(0, pyseccomp.NE, 0))
     # A datagram pair can send to any named socket. A stream pair, which asyncio needs, cannot.
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
         is_kind = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, _SOCKET_TYPE_MASK, kind)
         rules.add_rule(refuse, "socketpair", is_kind)
     return rules
+
+
+def _refuse_changes_without_writing(pyseccomp: Any, rules: Any, refuse: int) -> None:
+    """Before its version 3, Landlock guards only a file that is opened for writing."""
+    for call, flags in [("open", 1), ("openat", 2)]:
+        # Linux takes both bits of the mode as "neither reading nor writing".
+        for mode in (os.O_RDONLY, os.O_ACCMODE):
+            asked = (os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
+            rules.add_rule(refuse, call, pyseccomp.Arg(flags, pyseccomp.MASKED_EQ, *asked))
+    # A filter cannot see this one's flags. Told that it is missing, libraries use `openat`.
+    rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), _OPENAT2)
+    for request in _FILE_ATTRIBUTE_IOCTLS:
+        rules.add_rule(refuse, "ioctl", pyseccomp.Arg(1, pyseccomp.MASKED_EQ, 0xFFFFFFFF, request))
 
 
 def restrict(*, signals_too: bool) -> None:

@@ -1,4 +1,4 @@
-"""The two places where a test cell can run: beside the grader, or inside the student's process."""
+"""Runs a test in the grader's own process, where only plain data of the student's can reach it."""
 
 import ast
 import builtins
@@ -9,47 +9,20 @@ import signal
 import threading
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any
 
 from autograder.checks.checker import Failure
 from autograder.course.assignment import Template
 from autograder.notebooks import cells, syntax
 from autograder.run.chance import seed_everything
-from autograder.run.kernel import OutOfTime
-from autograder.run.reply import ErrorReport, printable
-from autograder.run.session import Call, Session, report
+from autograder.run.reply import ErrorReport, Halted, OutOfTime, printable
+from autograder.run.session import Call, Session
+from autograder.score.verdict import Verdict
 
 _TEST_FILE = "<test>"
-
-
-@dataclass
-class Verdict:
-    printed: str = ""
-    value: Any = None
-    """The cell's last expression, which nbgrader reads as partial credit."""
-    error: ErrorReport | None = None
-    failure: Failure | None = None
-
-
-class Judge(Protocol):
-    def run(self, source: str) -> Verdict: ...
-
-
-class InsideJudge:
-    """For tests that need live objects. The student's code could tamper with these."""
-
-    def __init__(self, session: Session, template: Template) -> None:
-        self._session = session
-        self._answer_names = set().union(*template.answer_names.values())
-
-    def run(self, source: str) -> Verdict:
-        # The tests of one function share an account, so that its overruns cost no other.
-        tested = sorted(self._answer_names & syntax.names_used(source))
-        run = self._session.run(source, f"tests of {tested}", remember_halt=False)
-        printed = "".join(text for kind, text in run.outputs if kind == "text")
-        return Verdict(printed, run.value, run.error, run.error.as_failure() if run.error else None)
+# A test's own work is seldom more than this many times that of the function that it calls.
+_SLACK = 10
 
 
 class _StudentsNames(dict[str, Any]):
@@ -67,33 +40,41 @@ class _StudentsNames(dict[str, Any]):
         return self[name]
 
 
-class OutsideJudge:
-    """Runs tests here, where only plain data from the student's process can reach them."""
-
-    def __init__(self, session: Session, template: Template, seconds: float) -> None:
-        self._session, self._seconds = session, seconds
-        self._answer_names = sorted(set().union(*template.answer_names.values()))
+class Outside:
+    def __init__(self, session: Session, template: Template) -> None:
+        self._session = session
+        self._answer_names = sorted(set().union(*template.manifest.answer_names.values()))
         self._fallback = _StudentsNames(session)
-        self._names = cells.bare_namespace() | {"__builtins__": self._fallback}
+        self._names = cells.bare_namespace()
         seed_everything()
-        for cell, body in cells.with_support(template.master.cells):
-            if cells.is_frozen_checker(cell):
-                first = _first_checker(cell.source)
-                self._names["checker"] = type(first)(self._names, first.questions)
-                continue
-            # A cell that cannot run here is found out when the solution is graded first.
-            with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(Exception):
-                exec(_compiled_support(tuple(body)), self._names)
+        with contextlib.redirect_stdout(io.StringIO()):
+            for cell, body in cells.with_support(template.master.cells):
+                self._set_up(cell, body)
+        session.given_classes = [
+            value
+            for value in self._names.values()
+            if isinstance(value, type) and value.__module__ == "__main__"
+        ]
 
-    def run(self, source: str) -> Verdict:
-        self._session.start_test()
+    def _set_up(self, cell: cells.Cell, body: list[ast.stmt]) -> None:
+        self._names["__builtins__"] = self._fallback
+        if cells.is_frozen_checker(cell):
+            first = _first_checker(cell.source)
+            self._names["checker"] = type(first)(self._names, first.questions)
+            return
+        for statement in body:
+            # A test that needs what cannot run here fails with the solution, and is moved inside.
+            with contextlib.suppress(Exception, Halted):
+                exec(_compiled_support(statement), self._names)
+
+    def run(self, source: str, seconds: float) -> Verdict:
         printed = io.StringIO()
         verdict = Verdict()
         try:
             with (
                 contextlib.redirect_stdout(printed),
                 contextlib.redirect_stderr(printed),
-                _alarm(self._seconds),
+                _alarm(_SLACK * seconds),
             ):
                 self._fetch_answers(source)
                 body, last = _compiled_test(source)
@@ -106,7 +87,7 @@ class OutsideJudge:
         except BaseException as error:
             verdict.error = _report(error, source)
             verdict.failure = self._explain(verdict.error)
-        verdict.printed = printable(printed.getvalue()[:20_000])
+        verdict.printed, verdict.met = printable(printed.getvalue()[:20_000]), self._session.errors
         return verdict
 
     def _fetch_answers(self, source: str) -> None:
@@ -146,8 +127,8 @@ def _as_written(call: Call) -> str:
 
 
 def _report(error: BaseException, source: str) -> ErrorReport:
-    if not isinstance(error, Exception | SystemExit):
-        return report(error)
+    if isinstance(error, Halted):
+        return ErrorReport.of(error)
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == _TEST_FILE]
     check = source.split("\n")[lines[-1] - 1 : lines[-1]] if lines else []
@@ -167,9 +148,9 @@ def _first_checker(source: str) -> Any:
     return names["checker"]
 
 
-@lru_cache(maxsize=256)
-def _compiled_support(body: tuple[ast.stmt, ...]) -> Any:
-    return cells.compile_statements(list(body), "<set-up>")
+@lru_cache(maxsize=1024)
+def _compiled_support(statement: ast.stmt) -> Any:
+    return cells.compile_statements([statement], "<set-up>")
 
 
 @lru_cache(maxsize=256)
@@ -184,7 +165,7 @@ def _compiled_test(source: str) -> tuple[Any, Any]:
 
 
 @contextlib.contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
+def _alarm(cpu_seconds: float) -> Iterator[None]:
     """For a test that itself loops, on a value that its author did not expect."""
     if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
         yield
@@ -193,10 +174,10 @@ def _alarm(seconds: float) -> Iterator[None]:
     def ring(*_: object) -> None:
         raise OutOfTime("The test did not finish in time, and was stopped.")
 
-    previous = signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    previous = signal.signal(signal.SIGPROF, ring)
+    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
