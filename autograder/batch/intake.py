@@ -26,7 +26,13 @@ class Intake:
     concerned: set[Key]
 
 
-def take_in(arrivals: Sequence[Submission], term: Term, say: Callable[[str], None]) -> Intake:
+def take_in(
+    arrivals: Sequence[Submission],
+    replaced: Sequence[Submission],
+    term: Term,
+    say: Callable[[str], None],
+) -> Intake:
+    """`replaced` is what the students sent whose work is also given as a file by itself."""
     arrivals = list(_recognized(arrivals, term))
     term.settle()
     filing = term.filing()
@@ -34,6 +40,14 @@ def take_in(arrivals: Sequence[Submission], term: Term, say: Callable[[str], Non
         say(_ANONYMOUS)
 
     known = {(a.assignment, a.sender.id, u): a for a in filing.attempts.values() for u in a.uploads}
+    misnamed = {
+        (item.student, item.assignment)
+        for item in arrivals
+        if item.given_alone
+        and (earlier := known.get((item.assignment, item.student, item.upload_id)))
+        if filing.owners[earlier.id].is_corrected
+    }
+    arrivals += _recognized([s for s in replaced if (s.student, s.assignment) in misnamed], term)
     fresh = dict(enumerate(arrivals, term.gradebook.next_attempt()))
     sent = filing.sent | {n: (item.assignment, item.sent_by) for n, item in fresh.items()}
     future = owners(sent, term.people, filing.corrections)

@@ -58,6 +58,9 @@ def run_batch(
         assignments={name for key in recognizer.keys for name in key},
     )
     submissions = sort_uploads(collection.uploads, recognizer, only, settings.limits.file_mb)
+    by_email = {upload.student for upload in collection.uploads if upload.given_alone}
+    theirs = [u for u in collection.uploads if u.student in by_email and not u.given_alone]
+    replaced = sort_uploads(theirs, recognizer, only, settings.limits.file_mb)
     if not submissions and not revisit:
         skipped = "".join(f"\n  {name}: {reason}" for name, reason in collection.skipped[:10])
         raise GraderError(f"There is no submission in {', '.join(map(str, paths))}.{skipped}")
@@ -72,7 +75,7 @@ def run_batch(
     with open_term(folder, course.course_id, say) as term:
         earlier = catch_up(term, policy)
         remarks = enrol(class_lists, submissions, known, term)
-        intake = take_in(submissions, term, say)
+        intake = take_in(submissions, replaced, term, say)
         counting = term.filing().counting
         recorded = {key: attempt.result for key, attempt in counting.items()}
         planner = Planner(folder, assignments, recorded, settings, timeout, force)

@@ -87,7 +87,11 @@ class _Index:
     def _by_ids(self, row: Row) -> list[Person]:
         """Those with this platform's own id or, failing that, with the most ids in common."""
         own = (plain_id(id_) for kind, id_ in row.ids if kind == self.platform)
-        votes = Counter(person for key in own for person in self.by_key.get(key, [])) or Counter(
+        keyed = [person for key in own for person in self.by_key.get(key, [])]
+        if self.platform == "moodle":
+            # Another assignment's worksheet gives the same numbers to other people.
+            keyed = [p for p in keyed if plain_name(p.name) in ("", plain_name(row.name))]
+        votes = Counter(keyed) or Counter(
             person
             for spelling in _spellings(id_ for kind, id_ in row.ids if not kind)
             for person in self.by_id.get(spelling, [])

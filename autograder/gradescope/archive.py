@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.course.assignment import Assignment, load_assignment, runnable_here
 from autograder.course.folder import CONFIG_FILE, Course
-from autograder.gradescope.pins import pinned_requirements
+from autograder.gradescope.pins import distributions_for, pinned_requirements
 from autograder.notebooks import cells
 from autograder.release import bundle
 from autograder.release.exercises import released_files
@@ -21,7 +21,9 @@ def write_archive(course: Course, name: str, output: Path) -> tuple[float, float
     """Returns the points that the tests give, and those that are left to a person."""
     runnable_here(course, [name], print)
     assignment = load_assignment(course, name)
-    requirements = pinned_requirements(Settings.of(course).gradescope_packages)
+    settings = Settings.of(course)
+    imported = distributions_for(assignment, settings.private_packages)
+    requirements = pinned_requirements([*settings.gradescope_packages, *imported])
     major, minor, _ = platform.python_version_tuple()
     files = {script: (resources.files(__package__) / script).read_bytes() for script in _SCRIPTS}
     files["requirements.txt"] = "".join(f"{line}\n" for line in requirements).encode()

@@ -1,16 +1,53 @@
 """What grading needs on Linux, at the versions that are installed here."""
 
-from collections.abc import Iterable
-from importlib.metadata import PackageNotFoundError, distribution
+import ast
+from collections.abc import Container, Iterable, Iterator
+from importlib.metadata import PackageNotFoundError, distribution, packages_distributions
+from pathlib import PurePosixPath
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
-from autograder.release.bundle import GRADER_NEEDS
+from autograder.course.assignment import Assignment
+from autograder.course.packages import imported_modules, package_of, packages_in
+from autograder.notebooks import cells, syntax
+from autograder.release.bundle import DISTRIBUTION, GRADER_NEEDS
+from autograder.vocabulary.errors import GraderError
 
 # nbgrader asks for Jupyter's front ends, which grading never opens.
 _UNUSED = ("jupyterlab", "jupyterlab-server", "notebook")
 _LINUX = (("sys_platform", "linux"), ("platform_system", "Linux"), ("os_name", "posix"))
+
+
+def distributions_for(assignment: Assignment, private: Container[str]) -> Iterator[str]:
+    """Those that the notebooks, the solution or the support files import."""
+    sources = list(_sources(assignment))
+    paths = map(PurePosixPath, assignment.support)
+    own = {"autograder"} | {PurePosixPath(part).stem for path in paths for part in path.parts}
+    # An import inside `try`, `if` or a function may be one that the code can do without.
+    statements: list[ast.AST] = [node for source in sources for node in syntax.statements(source)]
+    essential = set(map(package_of, imported_modules(statements)))
+    installed = packages_distributions()
+    for package in sorted(packages_in(sources) - own):
+        is_ours = package in private or package == DISTRIBUTION
+        if is_ours or (package in essential and package not in installed):
+            cause = "is private to the course" if is_ours else "is not installed here"
+            remedy = "Copy what it needs beside the notebook" if is_ours else "Install it"
+            raise GraderError(
+                f"{assignment.name} imports {package}, which {cause}, so the zip would lack it. "
+                f"{remedy}. No zip was written."
+            )
+        yield from installed.get(package, [])
+
+
+def _sources(assignment: Assignment) -> Iterator[str]:
+    for template in assignment.templates:
+        for cell in filter(cells.is_code, template.master.cells):
+            yield template.solutions.get(cells.grade_id(cell), cell.source)
+    for path in assignment.support.values():
+        if path.suffix == ".py":
+            yield path.read_text("utf-8-sig", "replace")
 
 
 def pinned_requirements(further: Iterable[str]) -> list[str]:
@@ -29,7 +66,8 @@ def pinned_requirements(further: Iterable[str]) -> list[str]:
         except PackageNotFoundError:  # It is for Linux alone, and this is another system.
             lines[name] = f"{name}{wanted.specifier}"
             continue
-        lines[name] = f"{name}=={installed.version}"
+        # PyPI has no version such as 2.13.0+cpu.
+        lines[name] = f"{name}=={Version(installed.version).public}"
         waiting += [r for r in map(Requirement, installed.requires or []) if _applies(r, extras)]
     return sorted(lines.values())
 

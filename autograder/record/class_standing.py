@@ -10,6 +10,7 @@ from autograder.record.groups import Memberships, group_work, read_groups
 from autograder.record.policy import Policy
 from autograder.record.standing import Standing, standing
 from autograder.record.term import Term
+from autograder.roster.names import squashed
 from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Result
 from autograder.vocabulary.row import Status
@@ -31,25 +32,23 @@ class _Reader:
 
     def assignment(self, name: str, members: Memberships) -> Iterator[Standing]:
         filing = self.filing
-        work = {key[0]: attempt for key, attempt in filing.counting.items() if key[1] == name}
+        by_age = sorted(filing.counting.items(), key=lambda item: item[1].id)
+        work = {key[0]: attempt for key, attempt in by_age if key[1] == name}
         shared = group_work(members, {s: a.result.submission.name for s, a in work.items()})
         members = {
             student: group for student, group in members.items() if student in filing.enrolled
         }
         of_groups = {shared[group] for group in members.values() if group in shared}
+        at_work = {members[student] for student in work if student in members}
         roster = filing.enrolled if name != UNKNOWN_ASSIGNMENT else {}
         for student in {*work, *roster} - (of_groups - roster.keys()):
-            group = members.get(student, "")
-            own = work.get(student)
-            # A cover note from one member does not displace the group's notebook.
-            if group in shared and (
-                not own or own.result.submission.problem or shared[group] == student
-            ):
+            group, own = members.get(student, ""), work.get(student)
+            if group in shared and (shared[group] == student or not _stands_alone(own, group)):
                 yield self._of_work((student, name), work[shared[group]], group)
             elif own:
                 yield self._of_work((student, name), own)
             else:
-                yield self._of_nothing((student, name))
+                yield self._of_nothing((student, name), group if group in at_work else "")
 
     def _of_work(self, key: Key, attempt: Attempt, group: str = "") -> Standing:
         holder = (attempt.student or "", key[1])
@@ -58,9 +57,10 @@ class _Reader:
         found = self._standing(key, result, self.marks[holder], group, attempt.sender.id)
         return replace(found, attempt=attempt.id)
 
-    def _of_nothing(self, key: Key) -> Standing:
+    def _of_nothing(self, key: Key, busy_group: str) -> Standing:
         nothing = Submission(student=key[0], assignment=key[1], problem=Status.MISSING)
-        return self._standing(key, Result(submission=nothing), Marks())
+        notes = [Kind.NOT_SHARED.note(group=busy_group)] if busy_group else []
+        return self._standing(key, Result(submission=nothing, notes=notes), Marks())
 
     def _standing(
         self, key: Key, result: Result, marks: Marks, group: str = "", sent_as: str = ""
@@ -79,6 +79,12 @@ class _Reader:
         if self.policy.excuses(key[1], aliases):
             row = replace(row, score=None, status=Status.EXCUSED)
         return replace(found, row=row, aliases=tuple(aliases))
+
+
+def _stands_alone(own: Attempt | None, group: str) -> bool:
+    """Not a cover note, nor the group's earlier work, which Canvas files under any one member."""
+    sent = own and own.result.submission
+    return bool(sent and not sent.problem and squashed(sent.name) != squashed(group))
 
 
 def _remarks(filing: Filing, holder: Key, attempt: Attempt, group: str) -> Iterator[Note]:

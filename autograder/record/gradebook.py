@@ -122,6 +122,8 @@ class Gradebook:
         is_regrade = previous and previous.is_same_work(result)
         if previous and not is_regrade:
             self._stop_counting(previous)
+            # Its files are shelved, so it is no longer stale.
+            self._change(previous, result=_stored(previous.result))
         self._project(result, previous.result if previous else None)
         if previous and is_regrade:
             sent.sender = previous.sender

@@ -37,8 +37,8 @@ def set_groups(db: Any, assignment: str, members: Memberships) -> None:
 def group_work(members: Memberships, names: Mapping[str, str]) -> dict[str, str]:
     """For each group, the student id under which its work lies.
 
-    `names` has the name on each student's download. Work under the group's name is the group's. So
-    is a member's, if no other member handed in, unless most groups show that all work alone.
+    `names` has the name on each download, oldest first. Work under the group's name is the group's.
+    So is a member's, if no other member handed in, unless most groups show that all work alone.
     """
     groups = {squashed(group): group for group in members.values()}
     named, pieces = {}, defaultdict(list)

@@ -14,6 +14,8 @@ from autograder.record.tables import HISTORY
 
 BY_HAND = "by hand"
 """In place of a command, for what is found changed: marks, and deadlines.toml."""
+FOUND = "format 1"
+"""Likewise, for grades that were there before the history began."""
 
 
 class State(BaseModel):
@@ -25,6 +27,7 @@ class State(BaseModel):
     """The manual ones, by their questions' titles."""
     comments: str = ""
     lateness: str = ""
+    moved_to: str = ""
 
 
 class Entry(BaseModel):
@@ -42,10 +45,15 @@ class Change(NamedTuple):
     before: State | None
 
     @property
+    def is_news(self) -> bool:
+        """Work that has merely arrived is not."""
+        return self.before is not None or self.entry.command not in ("grade", BY_HAND, FOUND)
+
+    @property
     def causes(self) -> list[str]:
         old, new = self.before, self.entry.state
         if new.attempt is None:
-            return ["no work counts now"]
+            return [f"the work is now {new.moved_to}'s" if new.moved_to else "no work counts now"]
         if old is None or old.attempt is None:
             return ["came to count"]
         causes = []
@@ -80,10 +88,16 @@ def note_changes(db: Any, standings: Sequence[Standing], command: str) -> list[C
     history = read_history(db)
     then = {(entry.student, entry.assignment): entry.state for entry, _ in history}
     now = {(s.row.student, s.row.assignment): _state(s) for s in standings if s.attempt}
+    holders = {state.attempt: key[0] for key, state in now.items()}
+    for key, old in then.items():
+        moved_to = holders.get(old.attempt, "")
+        gone = State(status="moved", moved_to=moved_to) if moved_to else State()
+        now.setdefault(key, gone if old.attempt else old)
+    command = FOUND if command == BY_HAND and not history else command
     run = history[-1].entry.run + 1 if history else 1
     stamp = {"run": run, "time": datetime.now().astimezone(), "who": _user(), "command": command}
-    for key in {**then, **now}:
-        if (state := now.get(key, State())) != then.get(key):
+    for key, state in now.items():
+        if state != then.get(key):
             entry = Entry.model_validate(
                 stamp | {"student": key[0], "assignment": key[1], "state": state}
             )

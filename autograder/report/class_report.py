@@ -12,7 +12,6 @@ from urllib.parse import quote
 
 from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
-from autograder.record.history import BY_HAND
 from autograder.record.policy import Policy
 from autograder.record.standing import Standing
 from autograder.report import statistics
@@ -75,11 +74,7 @@ def render_report(
         strangers=[
             s.row for s in standings if any(n.is_a(Kind.NOT_ON_ROSTER) for n in s.result.notes)
         ],
-        changes=[
-            each
-            for each in reversed(recent)
-            if each.change.before or each.change.entry.command not in ("grade", BY_HAND)
-        ],
+        changes=[each for each in reversed(recent) if each.change.is_news],
         arrivals=[e for (e, before), _ in recent if not before and e.command == "grade"],
         names={s.row.student: s.row.name for s in standings},
         with_page={

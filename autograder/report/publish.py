@@ -21,7 +21,9 @@ class Published(NamedTuple):
 def catch_up(term: Term, policy: Policy) -> list[Standing]:
     """Before a command changes anything, so that the history does not lay others' changes to it."""
     standings = read_standings(term, policy)
-    note_changes(term.gradebook.db, standings, BY_HAND)
+    note_changes(
+        term.gradebook.db, standings, "grade" if term.folder.unfinished.exists() else BY_HAND
+    )
     return standings
 
 

@@ -49,7 +49,7 @@ def totals(rows: Sequence[Row], weights: Mapping[str, float], drop_lowest: int) 
         shares = {a: (every[a].score or 0) / (maxima[a] or 1) for a in counting}
         is_final = all(every[a].status in _SETTLED for a in counting)
         # Of equal shares, losing the heavier low one helps more.
-        lowest = sorted(counting, key=lambda a: (shares[a], -worth[a]))
+        lowest = sorted(counting, key=lambda a: (shares[a], -worth[a], every[a].score is not None))
         dropped = lowest[: max(0, min(drop_lowest, len(lowest) - 1))]
         kept = lowest[len(dropped) :]
         total = round(sum(shares[a] * worth[a] for a in kept), 4) if is_final else None

@@ -1,14 +1,14 @@
 """Reads who is in the class, and in which group, from any platform's export or a plain table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from autograder.roster import exports
 from autograder.roster.exports import GROUP_TITLES, ID_TITLES, NAME_TITLES, slug
-from autograder.roster.names import bare_id, plain_name
+from autograder.roster.names import bare_id, plain_name, words
 from autograder.roster.sheet import Record, Sheet, readings
 from autograder.vocabulary.errors import GraderError
 
@@ -21,7 +21,8 @@ _IDS = (
 _NAMES = NAME_TITLES | {"name", "studentname", "givenname", "familyname"}
 _MEMBERS = re.compile(r"(members?|students)[0-9]*|student[0-9]+")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
-_CANVAS_PREVIEW = plain_name("Test Student")
+_SPOILT = re.compile(r"[0-9][.,][0-9]+[eE]\+?[0-9]+|#[A-Z/0]+[!?]|#N/A")
+_NOT_STUDENTS = (plain_name("Points Possible"), plain_name("Test Student"))
 
 
 @dataclass(frozen=True)
@@ -37,47 +38,29 @@ class Entry:
 
 
 def read_class_list(path: Path) -> list[Entry]:
-    for sheet in readings(path):
-        top = list(islice(sheet.records(), exports.ROWS_ABOVE_HEADER))
-        if _is_worksheet(top):
-            return _checked(path, list(_worksheet(path)))
-    found = [(header, sheet) for sheet in readings(path) if (header := _header(sheet))]
-    if not found:
+    sheets = readings(path)
+    if any(map(_is_worksheet, sheets)):
+        entries = list(_worksheet(path))
+    elif found := [(header, sheet) for sheet in sheets if (header := _header(sheet))]:
+        header, sheet = max(found, key=lambda pair: len(pair[0].raw))
+        lines = (_Line(path, header, record) for record in exports.body(path, sheet, header))
+        entries = [entry for line in lines for entry in line.entries()]
+    else:
         raise GraderError(
             f"{path} has no column of ids. Give a gradebook export, or a table with titles such as "
             "student, name, email and group."
         )
-    header, sheet = max(found, key=lambda pair: len(pair[0].raw))
-    lines = exports.body(path, sheet, header)
-    return _checked(path, [entry for line in lines for entry in _entries(header, line)])
-
-
-def _checked(path: Path, entries: list[Entry]) -> list[Entry]:
     if not entries:
         raise GraderError(f"{path} has titles but no students.")
     return entries
 
 
-def _is_worksheet(top: list[Record]) -> bool:
-    """A translated one has the look of any table whose logins end in digits, but no known names."""
-    header = exports.find_header(top, "moodle")
-    titles = set(map(slug, header.cells())) if header else set()
-    return "identifier" in titles or (len(titles) > 4 and titles.isdisjoint(_NAMES))
-
-
-def _worksheet(path: Path) -> Iterator[Entry]:
-    roster = exports.read_roster(path, "moodle")
-    for person in roster.people:
-        if not person.name:
-            raise GraderError(f"{path} names nobody, as under blind marking. Give another roster.")
-        own = _ids(roster.header, person.record, skip=0)
-        yield Entry(
-            (*(("", id_) for id_ in own), ("moodle", person.key)), person.name, person.group
-        )
+def _top(sheet: Sheet) -> list[Record]:
+    return list(islice(sheet.records(), exports.ROWS_ABOVE_HEADER))
 
 
 def _header(sheet: Sheet) -> Record | None:
-    for record in islice(sheet.records(), exports.ROWS_ABOVE_HEADER):
+    for record in _top(sheet):
         titles = set(map(slug, record.cells()))
         has_members = titles & GROUP_TITLES and any(map(_MEMBERS.fullmatch, titles))
         if titles & {*_IDS, "name", "fullname"} or has_members:
@@ -85,45 +68,80 @@ def _header(sheet: Sheet) -> Record | None:
     return None
 
 
-def _entries(header: Record, line: Record) -> Iterator[Entry]:
-    cells = [(slug(title), line[index]) for index, title in enumerate(header.cells())]
-    by_title = dict(reversed(cells))
-    group = next((cell for title, cell in cells if title in GROUP_TITLES), "")
-    assignment = by_title.get("assignment", "") if group else ""
-    for title, cell in cells:
-        for member in re.split("[;,]", cell) if group and _MEMBERS.fullmatch(title) else ():
-            if member.strip():
-                yield Entry((("", bare_id(member)),), "", group, assignment)
-
-    is_canvas = {"id", "section"} <= by_title.keys() and not by_title.keys().isdisjoint(NAME_TITLES)
-    # "Student" holds the id, as in grades.csv, unless another column does and none holds the name.
-    other_ids, other_names = (by_title.keys() & set(kind) - {"student"} for kind in (_IDS, _NAMES))
-    student_is_name = is_canvas or bool(
-        other_ids and not other_names and " " in by_title.get("student", "")
-    )
-    named_by = _NAMES if student_is_name else other_names
-    name = " ".join(cell for title, cell in cells if title in named_by).strip()
-    skip = (
-        [title for title, _ in cells].index("student")
-        if student_is_name and "student" in by_title
-        else None
-    )
-    ids = [("", id_) for id_ in _ids(header, line, skip)]
-    if is_canvas:
-        if by_title["id"] and plain_name(name) != _CANVAS_PREVIEW:
-            yield Entry((("canvas", ids[0][1]), *ids[1:]), name, group, assignment)
-    elif ids or (name and slug(name) != "pointspossible"):
-        yield Entry(tuple(ids) or (("", name),), name, group, assignment)
+def _is_worksheet(sheet: Sheet) -> bool:
+    """A translated one looks like any table whose logins end in digits, but for its titles."""
+    header = exports.find_header(_top(sheet), "moodle")
+    titles = set(map(slug, header.cells())) if header else set()
+    english = (titles & {*_NAMES, *_IDS}) - {"id", "emailadresse"}
+    is_foreign = len(titles) > 4 and not english and not any(map(_MEMBERS.fullmatch, titles))
+    return "identifier" in titles or is_foreign
 
 
-def _ids(header: Record, line: Record, skip: int | None) -> list[str]:
-    """Those under a known title, and any address under another."""
-    titles = [slug(title) for title in header.cells()]
-    known = [
-        at for title in dict.fromkeys(_IDS) for at in range(len(titles)) if titles[at] == title
-    ]
-    addresses = [at for at in range(len(titles)) if _ADDRESS.fullmatch(line[at])]
-    columns = dict.fromkeys(
-        known + ([] if any("mail" in titles[at] for at in known) else addresses[:1])
-    )
-    return [id_ for at in columns if at != skip and (id_ := bare_id(line[at]))]
+def _worksheet(path: Path) -> Iterator[Entry]:
+    roster = exports.read_roster(path, "moodle")
+    for person in roster.people:
+        if not person.name:
+            raise GraderError(f"{path} names nobody, as under blind marking. Give another roster.")
+        ids = [
+            ("", id_) for id_ in _Line(path, roster.header, person.record).ids("id", "identifier")
+        ]
+        # That is where Moodle puts everyone who is in no group.
+        group = "" if slug(person.group) == "defaultgroup" else person.group
+        yield Entry((*ids, ("moodle", person.key)), person.name, group)
+
+
+class _Line:
+    def __init__(self, path: Path, header: Record, record: Record) -> None:
+        self.place = f"{path}, line {record.line}"
+        titles = enumerate(map(slug, header.cells()))
+        self.cells = [(title, " ".join(record[index].split())) for index, title in titles]
+        self.titles = {title for title, _ in self.cells}
+
+    def entries(self) -> list[Entry]:
+        group = self._under(GROUP_TITLES)
+        assignment = self._under({"assignment"}) if group else ""
+        members = [
+            Entry((("", id_),), "", group, assignment)
+            for title, cell in self.cells
+            if group and _MEMBERS.fullmatch(title)
+            for id_ in self._read(re.split("[;,]", cell))
+        ]
+        ids, name = self._person()
+        if group and not ids and not members:
+            raise GraderError(f"{self.place}: the group {group!r} has no student beside it.")
+        return members + [Entry(ids, name, group, assignment)] * bool(ids)
+
+    def ids(self, *skipped: str) -> list[str]:
+        """Those under a known title, and an address whatever its title."""
+        titles = [title for title in dict.fromkeys(_IDS) if title not in skipped]
+        cells = [cell for wanted in titles for title, cell in self.cells if title == wanted]
+        if not any("mail" in title for title in self.titles.intersection(titles)):
+            others = (cell for title, cell in self.cells if not _MEMBERS.fullmatch(title))
+            cells += islice(filter(_ADDRESS.fullmatch, others), 1)
+        return list(dict.fromkeys(self._read(cells)))
+
+    def _person(self) -> tuple[tuple[tuple[str, str], ...], str]:
+        is_canvas = {"id", "section"} <= self.titles and bool(self.titles & {"student", "lastname"})
+        # "Student" holds an id, as in grades.csv, unless it plainly holds a name.
+        has_other_id = bool(self.titles.intersection(_IDS) - {"student"})
+        is_a_name = is_canvas or (has_other_id and " " in self._under({"student"}))
+        name = self._under(_NAMES - {"student"}) or (self._under({"student"}) if is_a_name else "")
+        ids = [("", id_) for id_ in self.ids(*["student"] * is_a_name)]
+        if plain_name(name) in _NOT_STUDENTS and (is_canvas or not ids):
+            return (), ""
+        if is_canvas and self._under({"id"}) and ids:
+            ids[0] = ("canvas", ids[0][1])
+        return tuple(ids or [("", id_) for id_ in self._read([name])]), name
+
+    def _under(self, titles: Container[str]) -> str:
+        return " ".join(cell for title, cell in self.cells if title in titles and cell)
+
+    def _read(self, cells: Iterable[str]) -> Iterator[str]:
+        for cell in cells:
+            if _SPOILT.fullmatch(cell):
+                raise GraderError(
+                    f"{self.place}: a spreadsheet has turned an id into {cell}. "
+                    "Format that column as text, and fill it again."
+                )
+            if words(cell):
+                yield bare_id(cell)

@@ -12,12 +12,14 @@ def words(text: str) -> list[str]:
 
 def bare_id(text: str) -> str:
     """Without what an export or a spreadsheet puts around it."""
-    return re.sub(r"^([0-9]+)[.,]00?$", r"\1", text.strip().lstrip("#'=").strip('"'))
+    text = unicodedata.normalize("NFKC", text).strip().lstrip("#'=").strip('"')
+    number = re.fullmatch(r"([0-9]+|[0-9]{1,3}(?:[ ,.'][0-9]{3})+)(?:[.,]00?)?", text)
+    return re.sub("[^0-9]", "", number[1]) if number else text
 
 
 def plain_id(text: str) -> str:
     """An id as it survives a spreadsheet, which drops leading zeros and may add decimals."""
-    text = bare_id(unicodedata.normalize("NFKC", text).casefold())
+    text = bare_id(text).casefold()
     return (text.lstrip("0") or "0") if re.fullmatch("[0-9]+", text) else text
 
 

@@ -95,6 +95,10 @@ class Kind(Enum):
         Audience.INSTRUCTOR,
     )
     GROUP_WORK = "This is the work of the group {group}."
+    NOT_SHARED = (
+        "Work from {group} was not shared: it has several pieces, or most groups have.",
+        Audience.INSTRUCTOR,
+    )
     NOT_ON_ROSTER = "This id is not on the roster.", Audience.INSTRUCTOR
     REASSIGNED = "It was reassigned from {sender}.", Audience.INSTRUCTOR
     OTHER_WORK = "Their work under the id {senders} does not count.", Audience.INSTRUCTOR

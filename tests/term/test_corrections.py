@@ -1,6 +1,8 @@
 """`remove` and `reassign`, and whatever else moves work from one id to another."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -70,6 +72,28 @@ def test_a_file_under_another_students_id_gives_that_student_their_work_back(cou
     assert course.grades() == {"1025": 1, "1052": 9}
     course.run("remove 1052 --assignment double")
     assert course.grades() == AS_MARKED
+
+
+def test_a_misnamed_file_given_beside_the_download_hides_nobodys_work(course):
+    course.hand_in("in/gammasynthetic_1060_7003_a.ipynb", kind="half")
+    course.hand_in("1060.ipynb")
+    course.run("grade in 1060.ipynb")
+    course.run("reassign 1060 1006")
+    course.run("grade in 1060.ipynb")
+    assert in_nbgrader(course) == AS_MARKED | {"1060": 2, "1006": 6}
+
+
+def test_a_format_1_brightspace_id_still_meets_its_download(course):
+    course.hand_in("old/777-11 - Synthetic - Sep 24, 2026 926 PM/a.ipynb", "triple")
+    course.run("grade old")
+    # Format 1 went by one of the two numbers.
+    with closing(sqlite3.connect(course.grading / "gradebook.db")) as database, database:
+        database.execute(
+            "UPDATE autograder_attempt SET result = replace(result, ?, ?)",
+            ('"id":"777-11"', '"id":"11"'),
+        )
+    course.run("grade old")
+    assert list(course.grades("triple")) == ["11"]
 
 
 def test_reassigned_work_is_exported_to_its_new_owner_alone(course):

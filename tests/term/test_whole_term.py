@@ -180,3 +180,22 @@ def test_a_whole_term(tmp_path):
     first_attempt = next(row["attempt"] for row in history if row["student"] == BETA)
     kept = course.grading / "attempts" / first_attempt / "submitted/double.ipynb"
     assert "It stays the same." in kept.read_text("utf-8")
+
+
+def test_a_moodle_group_whose_number_is_also_a_students(tmp_path):
+    course = SmallCourse(tmp_path)
+    groups = {"51": "Team 1", "52": "Team 1", "53": "Team 2", "54": "Default group"}
+    moodle = Moodle({n: (f"Synthetic S{n}", f"{n}@example.org", g) for n, g in groups.items()}, 10)
+    course.write("worksheet.csv", moodle.export())
+    course.hand_in("in/Team 1_53_assignsubmission_file/a.ipynb")
+    course.run("grade in --roster worksheet.csv")
+    course.mark("53", "double", 3, "Good teamwork.")
+    course.run("export --to moodle --roster worksheet.csv -o up.csv --feedback feedback.zip")
+    moodle.upload((tmp_path / "up.csv").read_bytes())
+    assert moodle.marks == {"51": RIGHT + 3, "52": RIGHT + 3}
+    received = moodle.upload_feedback(tmp_path / "feedback.zip")
+    assert {n: b"Good teamwork." in page for n, page in received.items()} == {
+        "51": True,
+        "52": True,
+    }
+    assert list(course.grades().values()) == [9, 9, "missing", "missing"]
