@@ -124,10 +124,13 @@ class _Line:
         is_canvas = {"id", "section"} <= self.titles and bool(self.titles & {"student", "lastname"})
         # "Student" holds an id, as in grades.csv, unless it plainly holds a name.
         has_other_id = bool(self.titles.intersection(_IDS) - {"student"})
-        is_a_name = is_canvas or (has_other_id and " " in self._under({"student"}))
+        is_a_name = is_canvas or (has_other_id and " " in bare_id(self._under({"student"})))
         name = self._under(_NAMES - {"student"}) or (self._under({"student"}) if is_a_name else "")
         ids = [("", id_) for id_ in self.ids(*["student"] * is_a_name)]
-        if plain_name(name) in _NOT_STUDENTS and (is_canvas or not ids):
+        # Canvas gives every student an id, and has rows of points and settings without one.
+        if (is_canvas and not ids) or (
+            plain_name(name) in _NOT_STUDENTS and (is_canvas or not ids)
+        ):
             return (), ""
         if is_canvas and self._under({"id"}) and ids:
             ids[0] = ("canvas", ids[0][1])

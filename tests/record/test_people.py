@@ -91,6 +91,11 @@ def test_a_newcomer_who_shares_a_name_or_a_number_takes_nobodys_place(enrol):
     assert len(enrol(CANVAS.replace("101,007,s01", "103,009,s03")).all) == 3
 
 
+def test_a_spreadsheets_touches_add_no_person_and_lose_no_id(read):
+    assert read(f"{CANVAS}Total,,,,,\n") == read(CANVAS)
+    assert read("student,email\n1 001,a@example.org\n")[0].ids[0] == ("", "1001")
+
+
 def test_one_login_at_two_institutions_is_two_people(enrol):
     assert len(enrol("email\nab@example.org\nab@example.com\n").all) == 2
 
