@@ -1,36 +1,26 @@
 """Checks an answer and, when it is wrong, says how.
 
-Release copies this file into each notebook, so it uses the standard library alone.
+Release copies this file into each notebook, with the two that it imports from this package. All
+three use the standard library alone.
 """
 
+import ast
 import contextlib
+import difflib
+import functools
 import io
-import math
-import numbers
 import re
 import textwrap
 import traceback
-from decimal import Decimal
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-FLOAT_ERROR = 1e-9
+from autograder.checks.patterns import Case, describe
+from autograder.checks.values import FROZEN_NAMES, Raised, Tolerance, differ, plain, show
+
 CALL_FILE = "<the check>"
-
-
-class Tolerance(NamedTuple):
-    absolute: float = 0.0
-    relative: float = 0.0
-    decimals: int | None = None
-
-
-class Unexpected(NamedTuple):
-    """A value that is no number, text, list or dict. It equals nothing."""
-
-    text: str
-
-
-class Raised(NamedTuple):
-    error: Exception
+NO_ANSWER = " has no answer yet: it still reaches `raise NotImplementedError()`."
+_fill = textwrap.TextWrapper(88, break_long_words=False, break_on_hyphens=False).fill
 
 
 class Failure(NamedTuple):
@@ -42,16 +32,16 @@ class Failure(NamedTuple):
     hint: str = ""
     section: str = ""
     unanswered: bool = False
+    """This very question is blank."""
     missing: str = ""
     """The name that the check needed and the notebook had not defined."""
 
     def __str__(self) -> str:
-        if self.unanswered:
-            return textwrap.fill(self.difference, 88)
-        lines = [self.call, f"  expected  {self.expected}", f"  got       {self.actual}"]
-        lines.append(self.difference)
+        lines = [_fill(line) for line in self.difference.split("\n")]
+        if self.call or self.actual:
+            lines[:0] = [self.call, f"  expected  {self.expected}", f"  got       {self.actual}"]
         if self.mistake:
-            lines += ["", f"Likely mistake: {self.mistake}", textwrap.fill(self.hint, 88)]
+            lines += ["", f"Likely mistake: {self.mistake}", _fill(self.hint)]
             lines.append(f"Reread {self.section}.")
         return "\n".join(lines).strip()
 
@@ -66,93 +56,53 @@ class CheckFailed(AssertionError):
         return [f"✗ {self}"]
 
 
-def plain(value: Any) -> Any:
-    """The value as built-in data, so that tuples, arrays and lists all compare alike."""
-    if type(value) is float:
-        return value
-    if str(getattr(value, "dtype", "")) == "float32":
-        value = value.astype(str).astype(float)  # 0.4714, and not 0.47139999
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, str):
-        return "".join(value)
-    if isinstance(value, numbers.Real | Decimal):
-        number = float(value)
-        return int(number) if isinstance(value, numbers.Integral) else number
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    return Unexpected(repr(value))
-
-
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float)
-
-
-def show(value: Any, decimals: int | None = None) -> str:
-    if isinstance(value, Raised):
-        return f"{type(value.error).__name__}: {value.error}"[:300]
-    if isinstance(value, Unexpected):
-        return value.text[:300]
-    if isinstance(value, list):
-        items = [show(item, decimals) for item in value[:12]]
-        more = [f"… {len(value) - 12} more"] if len(value) > 12 else []
-        return "[" + ", ".join(items + more) + "]"
-    return repr(round(value, decimals) if is_number(value) and decimals else value)[:300]
-
-
 def leeway(tolerance: Tolerance, expected: Any) -> str:
     """How near is near enough, unless rounding or a whole number says so already."""
+    if isinstance(expected, bool | str | bytes | None):
+        return ""
     if tolerance.relative >= 1e-3:
         return f", give or take {100 * tolerance.relative:g}%"
     if tolerance.decimals is not None or type(expected) is not float:
         return ""
     allowed = tolerance.absolute + tolerance.relative * abs(expected)
-    return f", give or take {allowed:.1g}" if 0 < allowed < math.inf else ""
+    return f", give or take {allowed:.1g}" if 0 < allowed < float("inf") else ""
 
 
-def differ(
-    actual: Any, expected: Any, tolerance: Tolerance, path: tuple[Any, ...] = ()
-) -> tuple[tuple[Any, ...], str] | None:
-    """Where the two first differ, and how; None if they agree."""
-    if isinstance(expected, list) and isinstance(actual, list):
-        if len(actual) != len(expected):
-            return path, f"should have length {len(expected)}, not {len(actual)}"
-        pairs = list(enumerate(zip(actual, expected, strict=True)))
-    elif isinstance(expected, dict) and isinstance(actual, dict):
-        if actual.keys() != expected.keys():
-            return path, f"should have the keys {list(expected)}"
-        pairs = [(key, (actual[key], item)) for key, item in expected.items()]
-    elif is_number(actual) and is_number(expected) and math.isfinite(expected):
-        allowed = tolerance.absolute + tolerance.relative * abs(expected)
-        slack = FLOAT_ERROR * (max(1, abs(expected)) if tolerance.absolute else abs(expected))
-        if not abs(actual - expected) <= allowed + slack:
-            return path, f"should be {show(expected, tolerance.decimals)}, not {show(actual)}"
-        places = tolerance.decimals
-        if places is not None and abs(actual - round(actual, places)) > slack / 1000:
-            return path, f"is {actual}, which is not rounded to {places} decimal places"
-        return None
-    elif type(actual) is type(expected) and repr(actual) == repr(expected):
-        return None
-    else:
-        wanted = "a list" if isinstance(expected, list) else show(expected, tolerance.decimals)
-        return path, f"should be {wanted}, not {show(actual)}"
-    for key, (ours, theirs) in pairs:
-        if found := differ(ours, theirs, tolerance, (*path, key)):
-            return found
-    return None
+def _blank() -> None:
+    raise NotImplementedError()
 
 
 def where_raised(error: BaseException, namespace: dict[str, Any]) -> str:
     """The last line of the student's own code on the way to the error."""
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if frame.f_globals is namespace and frame.f_code.co_filename != CALL_FILE:
-            text = traceback.FrameSummary(frame.f_code.co_filename, line, "").line
-            return f"It stopped in {frame.f_code.co_name}, at line {line}: {text}".rstrip(": ")
+        code, blank = frame.f_code, _blank.__code__
+        if frame.f_globals is namespace and code.co_filename != CALL_FILE:
+            if (code.co_code, code.co_names) == (blank.co_code, blank.co_names):
+                return code.co_qualname + NO_ANSWER
+            text = traceback.FrameSummary(code.co_filename, line, "").line
+            return f"It stopped in {code.co_name}, at line {line}: {text}".rstrip(": ")
     return str(getattr(error, "where", ""))
+
+
+def lookalike(wanted: str, names: Iterable[str]) -> str:
+    """The name that may be a misspelling of the wanted one."""
+    spellings = {name.lower().replace("_", ""): name for name in names if name != wanted}
+    close = difflib.get_close_matches(wanted.lower().replace("_", ""), spellings, 1, 0.8)
+    return spellings[close[0]] if close else ""
+
+
+def has_made(mistake: dict[str, Any], gives: dict[str, Any], case: Case) -> bool:
+    """Whether the answer does on this call what the mistake does, which is wrong on `gives`."""
+    theirs = gives.get(case.call, case.expected)
+    if type(theirs) is tuple:
+        kind, says = theirs
+        error = case.actual.error if isinstance(case.actual, Raised) else None
+        return type(error).__name__ == kind and says in str(error)
+    loose = case.tolerance._replace(decimals=None)
+    if mistake["within"]:
+        return not differ(case.actual, theirs, loose._replace(relative=mistake["within"]))
+    both_or_neither_wrong = bool(case.faults()) == (case.call in gives)
+    return both_or_neither_wrong and not differ(case.actual, theirs, loose)
 
 
 class Checker:
@@ -163,19 +113,28 @@ class Checker:
         self.questions = questions
         self.solution_values: dict[str, Any] = {}
 
-    def check(self, name: str, cases: dict[str, Any], **tolerance: Any) -> None:
-        """Each call in `cases` must give the value beside it."""
-        self._require(name, cases, tolerance, diagnose=True)
+    def check(self, name: str, cases: dict[str, Any], about: str = "", **tolerance: Any) -> None:
+        """Each call in `cases` must give the value beside it. `about` says what they look at."""
+        if case := self._first_wrong(cases, self.tolerance(name, **tolerance)):
+            raise CheckFailed(self._explain(name, case, about))
         print(f"✓ {name}: {len(cases)} of {len(cases)} checks passed.")
 
     def check_against_solution(self, name: str, calls: list[str], **tolerance: Any) -> None:
         """Each call must give what the instructor's solution gives."""
         cases = {call: self.solution_values[call] for call in calls}
-        self._require(name, cases, tolerance, diagnose=False)
+        if case := self._first_wrong(cases, self.tolerance(name, **tolerance)):
+            raise CheckFailed(self._report(name, case))
 
     def check_examples(self, name: str) -> None:
         """Try the small examples by which known mistakes are told apart."""
-        self._require(name, self.questions.get(name, {}).get("examples", {}), {}, diagnose=True)
+        if case := self._wrong_example(name):
+            raise CheckFailed(self._explain(name, case, ""))
+
+    @staticmethod
+    @functools.cache
+    def thaw(text: str) -> Any:
+        """The value that release froze as this text."""
+        return eval(text, dict(FROZEN_NAMES))
 
     def evaluate(self, call: str) -> Any:
         try:
@@ -184,80 +143,125 @@ class Checker:
             return Raised(error)
 
     def tolerance(self, name: str, **changes: Any) -> Tolerance:
-        return Tolerance(**{**self.questions.get(name, {}).get("tolerance", {}), **changes})
+        return Tolerance(**{**self._asked(name, "tolerance", {}), **changes})
 
-    def diagnose(self, name: str) -> dict[str, Any]:
-        """The known mistake that explains most: wherever it goes wrong, this answer does too."""
-        question = self.questions.get(name, {})
-        examples = question.get("examples", {})
-        strict, loose = self.tolerance(name), self.tolerance(name, decimals=None)
+    def try_examples(self, name: str) -> list[Case]:
+        tolerance = self.tolerance(name)
         with contextlib.redirect_stdout(io.StringIO()):
-            actual = [self.evaluate(call) for call in examples]
-        expected = list(examples.values())
-        # An answer that never gives anything shares every narrow mistake, and has none of them.
-        is_empty = all(ours is None or isinstance(ours, Raised) for ours in actual)
-        errors = sum(bool(differ(*pair, strict)) for pair in zip(actual, expected, strict=True))
+            examples = self._asked(name, "examples", {}).items()
+            return [Case(call, self.evaluate(call), value, tolerance) for call, value in examples]
 
-        def shares(index: int, wrong: Any) -> bool:
-            ours = actual[index]
-            if isinstance(ours, Raised):
-                return bool(wrong == {"raises": type(ours.error).__name__})
-            return bool(differ(ours, expected[index], strict)) and not differ(ours, wrong, loose)
+    def diagnose(self, name: str, cases: list[Case]) -> dict[str, Any]:
+        """The known mistake that does all that the answer did, where right as well as wrong."""
+        calls = self._asked(name, "calls", [])
+        for mistake in self._asked(name, "mistakes", []):
+            for form in mistake["forms"]:
+                gives = {calls[index]: value for index, value in form.items()}
+                if all(has_made(mistake, gives, case) for case in cases):
+                    return dict(mistake)
+        return {}
 
-        fitting = [
-            mistake
-            for mistake in question.get("mistakes", [])
-            if all(shares(index, wrong) for index, wrong in mistake["gives"])
-            and (len(mistake["gives"]) == errors or not is_empty)
-        ]
-        return max(fitting, key=lambda mistake: len(mistake["gives"]), default={})
+    def _asked(self, name: str, key: str, default: Any) -> Any:
+        return self.questions.get(name, {}).get(key, default)
 
-    def _require(
-        self, name: str, cases: dict[str, Any], changes: dict[str, Any], *, diagnose: bool
-    ) -> None:
-        tolerance = self.tolerance(name, **changes)
+    def _first_wrong(self, cases: dict[str, Any], tolerance: Tolerance) -> Case | None:
         for call, value in cases.items():
             actual, expected = self.evaluate(call), plain(value)
-            if isinstance(actual, Raised):
-                difference = where_raised(actual.error, self.namespace)
-                if waiting := self._unanswered(name, actual.error, difference):
-                    missing = getattr(actual.error, "name", None) or ""
-                    raise CheckFailed(Failure(difference=waiting, unanswered=True, missing=missing))
-            elif found := differ(actual, expected, tolerance):
-                difference = f"First difference: {self._place(name, call, found[0])} {found[1]}."
-            else:
-                continue
-            wanted = show(expected, tolerance.decimals)
-            if not isinstance(expected, bool | str | None):
-                wanted += leeway(tolerance, expected)
-            known = self.diagnose(name) if diagnose else {}
-            told = (known.get(key, "") for key in ("name", "hint", "section"))
-            raise CheckFailed(Failure(call, wanted, show(actual), difference, *told))
+            if differ(actual, expected, tolerance):
+                return Case(call, actual, expected, tolerance)
+        return None
 
-    @staticmethod
-    def _unanswered(name: str, error: Exception, where: str) -> str:
-        if isinstance(error, NotImplementedError):
-            return (
-                f"{name} has no answer yet: it still reaches `raise NotImplementedError()`. "
-                "Put your code in place of that line, run its cell, then run this check again."
-            )
-        if isinstance(error, NameError) and not where:
-            return (
-                f"{error.name or name} is not defined yet. Write your answer if you have not, "
-                "run the cells above, then run this check again."
-            )
-        return ""
+    def _wrong_example(self, name: str) -> Case | None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            return self._first_wrong(self._asked(name, "examples", {}), self.tolerance(name))
 
-    def _place(self, name: str, call: str, path: tuple[Any, ...]) -> str:
+    def _explain(self, name: str, case: Case, about: str) -> Failure:
+        """Lead with an earlier part that is wrong. Else name the mistake, or describe it."""
+        failure = self._report(name, case)
+        is_hidden = case.call not in self._asked(name, "calls", [case.call])
+        if failure.unanswered or is_hidden:
+            return failure
+        for earlier in self._asked(name, "needs", []):
+            if wrong := self._wrong_example(earlier):
+                cause = self._report(earlier, wrong)
+                lead = f"{earlier} is not right yet: {cause.call} gives {cause.actual}."
+                lead = lead if cause.call else cause.difference
+                lead += f" Start with {earlier}, since {name} builds on it."
+                rest = f"\n\n{failure}" if failure.call else ""
+                return Failure(difference=lead + rest, missing=cause.missing or failure.missing)
+        if not failure.call:
+            return failure
+        cases = [case, *(other for other in self.try_examples(name) if other.call != case.call)]
+        known = self.diagnose(name, cases)
+        parts = next(iter(self._asked(name, "axes", [])), "")
+        pattern = "" if known else describe(name, cases, parts if isinstance(parts, list) else [])
+        return failure._replace(
+            difference="\n".join(filter(None, [about, failure.difference, pattern])),
+            mistake=known.get("name", ""),
+            hint=known.get("hint", ""),
+            section=known.get("section", ""),
+        )
+
+    def _report(self, name: str, case: Case) -> Failure:
+        """What happened on this one call."""
+        call, actual, expected, tolerance = case
+        if isinstance(actual, Raised):
+            difference = where_raised(actual.error, self.namespace)
+            if absent := self._absent(name, actual.error, difference):
+                return absent
+        else:
+            difference = self._sides(case) or self._first_difference(name, case)
+        wanted = show(expected, tolerance.decimals) + leeway(tolerance, expected)
+        return Failure(call, wanted, show(actual), difference)
+
+    def _absent(self, name: str, error: Exception, where: str) -> Failure | None:
+        """The failure of an answer that is blank, or that the check cannot find."""
+        is_blank = where.endswith(NO_ANSWER)
+        if not is_blank and (where or not isinstance(error, NameError)):
+            return None
+        missing = "" if is_blank else getattr(error, "name", None) or name
+        wanted = missing or where.removesuffix(NO_ANSWER)
+        own = self.namespace.keys() - set(self._asked(name, "given", []))
+        if other := lookalike(wanted, (n for n in own if missing or callable(self.namespace[n]))):
+            advice = (
+                f"The checks look for {wanted}, but you have defined {other}. If that is your "
+                "answer, rename it, run its cell, then run this check again."
+            )
+            return Failure(difference=advice, missing=missing)
+        if missing:
+            advice = (
+                f"{missing} is not defined. Its cell has not been run, has stopped before "
+                "defining it, or gives it another name. Run that cell, and see what it says."
+            )
+            return Failure(difference=advice, missing=missing)
+        advice = " Put your code in place of that line, run its cell, then run this check again."
+        is_this = wanted.partition(".")[0] in (name, *self._asked(name, "defines", []))
+        return Failure(difference=where + advice, unanswered=is_this)
+
+    def _sides(self, case: Case) -> str:
+        """For a comparison that came out wrong, the values that were compared."""
+        test = ast.parse(case.call.strip(), mode="eval").body
+        if not isinstance(test, ast.Compare):
+            return ""
+        sides = [x for x in (test.left, *test.comparators) if not isinstance(x, ast.Constant)]
+        with contextlib.redirect_stdout(io.StringIO()):
+            values = {text: self.evaluate(text) for text in map(ast.unparse, sides)}
+        return "\n".join(f"{text} is {show(value)}." for text, value in values.items())
+
+    def _first_difference(self, name: str, case: Case) -> str:
         """Name a position in the result, as in "signal spreads, layer 2"."""
-        whole = re.fullmatch(rf"{name}\(.*\)((?:\[\d+\])*)", call, re.DOTALL)
-        axes = self.questions.get(name, {}).get("axes", []) if whole else []
+        actual, expected, how, path = case.faults()[0]
+        whole = re.fullmatch(rf"{re.escape(name)}\(.*\)((?:\[\d+\])*)", case.call, re.DOTALL)
+        axes = self._asked(name, "axes", []) if whole else []
         path = (*map(int, re.findall(r"\d+", whole[1] if whole else "")), *path)
         words = []
         for depth, key in enumerate(path):
             axis = axes[depth] if depth < len(axes) else "entry"
-            if isinstance(key, str):
-                words.append(repr(key))
+            if isinstance(key, tuple):
+                words.append(show(key[0]))
+            elif isinstance(axis, str):
+                words.append(f"{axis} {key + 1}")
             else:
-                words.append(f"{axis} {key + 1}" if isinstance(axis, str) else axis[key])
-        return ", ".join(words) or "the result"
+                words.append(axis[key] if key < len(axis) else f"entry {key + 1}")
+        how = how or f"should be {show(expected, case.tolerance.decimals)}, not {show(actual)}"
+        return f"First difference: {', '.join(words) or 'the result'} {how}."

@@ -4,28 +4,33 @@ A released notebook can then give a hint with no implementation in it, and a hid
 compare with the solution wherever it runs, stock `nbgrader autograde` included.
 """
 
+import ast
 import contextlib
 import io
-import json
+import re
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
 
-from autograder.checks.catalogue import Question, read_catalogue
-from autograder.checks.checker import Checker, Raised, Unexpected, differ
+from autograder.checks.catalogue import CATALOGUE_FILE, read_catalogue
+from autograder.checks.checker import CheckFailed, lookalike
+from autograder.checks.literal import literal, rounded
+from autograder.checks.mistakes import freeze_question
 from autograder.checks.recording import RecordingChecker, load_checker
 from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Cell, Notebook
 from autograder.vocabulary.errors import GraderError
 
+_CHECKER_FILES = ("values.py", "patterns.py", "checker.py")
+_OWN_IMPORT = re.compile(r"^from autograder\..*\n", re.MULTILINE)
 _CHECKER_CELL = """\
 # @title The checker. Run this cell; you need not read it.
 checker = {{"__name__": "checker"}}
 exec(r'''{source}
-import json
-QUESTIONS = json.loads(r\"\"\"{questions} \"\"\")
+QUESTIONS = {questions}
 ''', checker)
 {ending}"""
 
@@ -34,114 +39,123 @@ class FreezeChecks(NbGraderPreprocessor):  # type: ignore[misc]
     """The first step of `nbgrader generate_assignment` for notebooks that use the checker."""
 
     def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:
-        opening = ClearHiddenTests(config=self.config).begin_test_delimeter
-        freeze(nb, Path(resources["metadata"]["path"]).resolve(), opening)
+        hidden = ClearHiddenTests(config=self.config)
+        folder = Path(resources["metadata"]["path"]).resolve()
+        freeze(nb, folder, hidden.begin_test_delimeter, hidden.end_test_delimeter)
         return nb, resources
 
 
-def freeze(notebook: Notebook, folder: Path, hidden_opening: str) -> None:
+def freeze(
+    notebook: Notebook, folder: Path, hidden_opening: str, hidden_closing: str = "END HIDDEN TESTS"
+) -> None:
     by_id = {cells.grade_id(cell): cell for cell in notebook.cells}
+    catalogue = read_catalogue(folder)
+    _require_cells(catalogue.keys() - by_id.keys(), folder)
     checker_cell = by_id.get(cells.CHECKER_ID)
     if checker_cell is None or "load_checker" not in checker_cell.source:
         return
+    questions = _outline(notebook)
     with cells.working_in(folder), contextlib.redirect_stdout(io.StringIO()):
         checker = load_checker(cells.bare_namespace(), folder)
         checker.namespace["checker"] = checker
         for cell, support in cells.with_support(notebook.cells):
             if cell is not checker_cell:
-                _run_source_cell(cell, support, checker, hidden_opening)
-        questions = {
-            name: _freeze_question(name, question, by_id[name].source, checker)
-            for name, question in read_catalogue(folder).items()
-            if name in by_id
-        }
-    source = files(__package__).joinpath("checker.py").read_text("utf-8")
+                hidden = _hidden_lines(cell.source, hidden_opening, hidden_closing)
+                _run_source_cell(cell, support, checker, hidden)
+        for name, question in catalogue.items():
+            if name in by_id:
+                frozen = freeze_question(name, question, by_id[name].source, checker)
+                questions[name] = questions.get(name, {}) | frozen
+    source = "\n".join(files(__package__).joinpath(n).read_text("utf-8") for n in _CHECKER_FILES)
     checker_cell.source = _CHECKER_CELL.format(
-        source=source, questions=_as_json(questions), ending=cells.CHECKER_ENDING
+        source=_OWN_IMPORT.sub("", source),
+        questions=literal(questions),
+        ending=cells.CHECKER_ENDING,
     )
     checker_cell.metadata.update(
         jupyter={"source_hidden": True}, cellView="form", tags=["hide-input"]
     )
 
 
+def _require_cells(tables: set[str], folder: Path) -> None:
+    """Each table that is not for this notebook must be for another in the folder."""
+    if not tables:
+        return
+    notebooks = (nbformat.reads(path.read_text("utf-8-sig"), 4) for path in folder.glob("*.ipynb"))
+    every = [cell for notebook in notebooks for cell in notebook.cells]
+    answers = sorted(cells.grade_id(c) for c in every if cells.is_answer(c) and cells.is_code(c))
+    for name in sorted(tables - set(map(cells.grade_id, every))):
+        raise GraderError(
+            f"{CATALOGUE_FILE} has a table [{name}], but no cell has that id. Give the table the "
+            f"id of its answer cell ({lookalike(name, answers) or ', '.join(answers)}), "
+            "or delete it."
+        )
+
+
+def _outline(notebook: Notebook) -> dict[str, dict[str, Any]]:
+    """For each answer: what it defines, the earlier ones it builds on, and every name in use."""
+    code = {
+        index: syntax.statements(cell.source)
+        for index, cell in enumerate(notebook.cells)
+        if cells.is_code(cell)
+    }
+    answers = {index for index in code if cells.is_answer(notebook.cells[index])}
+    shown = [cell for cell in notebook.cells if cells.is_code(cell) and not cells.is_answer(cell)]
+    # A name that only the solution has is neither the student's business nor to be given away.
+    words = {word for cell in shown for word in re.findall(r"\w+", cell.source)}
+    given = words & set().union(*map(syntax.names_bound, code.values()))
+    outline: dict[str, dict[str, Any]] = {}
+    for index in sorted(answers):
+        cell = notebook.cells[index]
+        used = syntax.names_used(cell.source)
+        direct = [name for name, part in outline.items() if used & set(part["defines"])]
+        needs = {*direct, *(name for part in direct for name in outline[part]["needs"])}
+        defined = {node.name for node in code[index] if isinstance(node, syntax.DEFINITIONS)}
+        outline[cells.grade_id(cell)] = {
+            "defines": sorted(defined & given),
+            "needs": [name for name in outline if name in needs],
+            "given": sorted(name for name in given if lookalike(name, given)),
+        }
+    return outline
+
+
+def _hidden_lines(source: str, opening: str, closing: str) -> list[int]:
+    """Their numbers, from 1."""
+    found, inside = [], False
+    for number, line in enumerate(source.split("\n"), start=1):
+        inside = opening in line or (inside and closing not in line)
+        found += [number] if inside else []
+    return found
+
+
 def _run_source_cell(
-    cell: Cell, support: list[Any], checker: RecordingChecker, hidden_opening: str
+    cell: Cell, support: list[ast.stmt], checker: RecordingChecker, hidden: list[int]
 ) -> None:
     name = cells.grade_id(cell)
     whole = cells.is_answer(cell) or cells.is_test(cell)
     checker.solution_values = {}
     try:
-        body = syntax.statements(cell.source) if whole else support
-        exec(cells.compile_statements(body, name), checker.namespace)
+        for node in syntax.statements(cell.source) if whole else support:
+            visible = list(checker.checks)
+            exec(cells.compile_statements([node], name), checker.namespace)
+            if any(node.lineno <= line <= (node.end_lineno or 0) for line in hidden):
+                checker.checks = visible
+        values = literal(rounded(checker.solution_values, digits=13))
+    except (GraderError, CheckFailed) as error:
+        raise GraderError(f"In cell {name!r}: {' '.join(str(error).split())}") from None
     except Exception as error:
         raise GraderError(
-            f"The solution fails in cell {name!r}: {type(error).__name__}: {error}"
+            f"The solution fails in cell {name!r}, at line {node.lineno}: {type(error).__name__}: "
+            f"{error}. Run the source notebook from the top, and correct that line. It can use "
+            "only what answer cells and read-only cells above it define."
         ) from None
     if not checker.solution_values:
         return
     lines = cell.source.split("\n")
-    start = next((i for i, line in enumerate(lines) if hidden_opening in line), len(lines))
-    if "check_against_solution" in "\n".join(lines[:start]):
-        raise GraderError(f"In cell {name!r}, check_against_solution must be in a hidden test.")
-    values = _as_json(_tidy(checker.solution_values, places=300, digits=13))
-    lines.insert(start + 1, f'checker.solution_values = __import__("json").loads({values!r})')
+    if any("check_against_solution" in x for n, x in enumerate(lines, 1) if n not in hidden):
+        raise GraderError(
+            f"In cell {name!r}, check_against_solution is visible, and a student's notebook has "
+            "no solution. Move it between the hidden tests' markers, or use checker.check."
+        )
+    lines.insert(hidden[0] if hidden else 0, f"checker.solution_values = checker.thaw({values!r})")
     cell.source = "\n".join(lines)
-
-
-def _freeze_question(
-    name: str, question: Question, solution: str, checker: RecordingChecker
-) -> dict[str, Any]:
-    exact = [checker.exact_value(name, call) for call in question.examples]
-    frozen: dict[str, Any] = checker.questions[name] | {
-        "examples": dict(zip(question.examples, _tidy(exact), strict=True)),
-        "mistakes": [],
-    }
-    trials = []
-    for mistake in question.mistakes:
-        trial = Checker(dict(checker.namespace), {name: frozen})
-        wrong = mistake.applied_to(solution)
-        if syntax.parse(wrong) is None:
-            raise GraderError(f"The mistake {mistake.name!r} is not valid Python.")
-        exec(cells.compile_statements(syntax.statements(wrong), name), trial.namespace)
-        outcomes = {call: trial.evaluate(call) for call in question.examples}
-        gives = [
-            [index, _tidy(outcome)]
-            for index, outcome in enumerate(outcomes.values())
-            if differ(outcome, exact[index], checker.tolerance(name))
-        ]
-        if not gives or all(isinstance(outcome, Raised) for outcome in outcomes.values()):
-            raise GraderError(
-                f"No example of {name} shows the mistake {mistake.name!r}: "
-                + ("it raises an error on each." if gives else "it is right on each.")
-            )
-        told = mistake.model_dump(include={"name", "hint", "section"})
-        frozen["mistakes"].append(told | {"gives": gives})
-        trial.evaluate = outcomes.__getitem__  # type: ignore[method-assign,assignment]
-        trials.append((mistake.name, trial))
-    for own, trial in trials:
-        if (drawn := trial.diagnose(name).get("name")) != own:
-            raise GraderError(
-                f"The mistake {own!r} draws the hint of {drawn!r}. "
-                f"Give {name} an example that tells them apart."
-            )
-    return frozen
-
-
-def _tidy(value: Any, places: int = 9, digits: int = 10) -> Any:
-    """As JSON data, without the last digits, which differ from one processor to the next."""
-    if isinstance(value, Raised):
-        return {"raises": type(value.error).__name__}
-    if isinstance(value, Unexpected):
-        raise GraderError(f"A check must give numbers, text, lists or dicts, not {value.text}.")
-    if isinstance(value, list):
-        return [_tidy(item, places, digits) for item in value]
-    if isinstance(value, dict):
-        return {key: _tidy(item, places, digits) for key, item in value.items()}
-    if isinstance(value, float):
-        return float(f"{round(value, places):.{digits}g}") + 0.0
-    return value
-
-
-def _as_json(value: Any) -> str:
-    """JSON with no apostrophe, so that it can sit inside the cell's quoted text."""
-    return json.dumps(value, separators=(",", ":")).replace("'", "\\u0027")

@@ -1,18 +1,15 @@
-"""Marks an answer in this process, with no kernel, quickly enough to try hundreds of them."""
+"""What the tests of the assignments share. Marks come from the real grader, through `grade`."""
 
 import contextlib
 import io
 import signal
 import warnings
 from functools import cache
-from pathlib import Path
 
 from autograder.checks.catalogue import read_catalogue
-from autograder.course.assignment import load_assignment
-from autograder.course.folder import Course
 from autograder.notebooks import cells, syntax
+from tests.course import ROOT, template
 
-ROOT = Path(__file__).resolve().parents[2]
 SOLUTIONS = ROOT / "solutions"
 ASSIGNMENTS = sorted(path.parent.name for path in SOLUTIONS.glob("*/*.ipynb"))
 CPU_SECONDS_A_CELL = 3
@@ -23,48 +20,63 @@ class Runaway(BaseException):
 
 
 @cache
-def template(assignment):
-    (only,) = load_assignment(Course.find(ROOT), assignment).templates
-    return only
-
-
 def catalogue(assignment):
     return read_catalogue(SOLUTIONS / assignment)
 
 
-def failures(assignment, answers=None, *, hidden=True):
-    """Yield (test cell, error) for the solution with `answers` in place of some of its cells."""
+def stubs(assignment):
+    answers = filter(cells.is_answer, template(assignment).released.cells)
+    return {cells.grade_id(cell): cell.source for cell in answers if cells.is_code(cell)}
+
+
+def edited(assignment, question, old, new):
+    source = template(assignment).solutions[question]
+    assert old in source
+    return source.replace(old, new)
+
+
+def lost(grade, assignment, answers=None):
+    """The failure of each test that the real grader takes marks from, by its id."""
+    result = grade(template(assignment).solved(answers), name=assignment).result
+    return {q.id: q.failure for q in result.questions if not q.by_hand and q.score < q.points}
+
+
+def run_cells(assignment, answers=None, *, hidden=False):
+    """Yield (cell, its error or None, the names so far), as a student who runs each cell sees."""
     source = template(assignment)
     answers = source.solutions | (answers or {})
     namespace = cells.bare_namespace()
     for cell, support in cells.with_support((source.master if hidden else source.released).cells):
-        name = cells.grade_id(cell)
+        text = answers.get(cells.grade_id(cell), cell.source)
+        if cells.is_frozen_checker(cell):
+            kind, questions = _checker(text)
+            namespace["checker"] = kind(namespace, questions)
+            continue
         whole = cells.is_answer(cell) or cells.is_test(cell)
-        body = syntax.statements(answers.get(name, cell.source)) if whole else support
-        error = _run(cells.compile_statements(body, name), namespace)
-        if error and cells.is_test(cell):
-            yield cell, error
+        code = cells.compile_statements(syntax.statements(text) if whole else support, "cell")
+        yield cell, _run(code, namespace), namespace
 
 
-def loses_marks(assignment, answers):
-    return any(cells.points(cell) for cell, _ in failures(assignment, answers))
+def first_error(assignment, answers, *, hidden=False):
+    """Of the first test cell that fails."""
+    runs = run_cells(assignment, answers, hidden=hidden)
+    return next((error for cell, error, _ in runs if error and cells.is_test(cell)), None)
 
 
-def failed_tests(assignment, answers=None):
-    """What each failing test cell says, by its id."""
-    return {cells.grade_id(cell): repr(error) for cell, error in failures(assignment, answers)}
+def names_after(assignment, question, answers=None):
+    runs = run_cells(assignment, answers)
+    return next(names for cell, _, names in runs if cells.grade_id(cell) == question)
 
 
 def solution(assignment, function):
     """The instructor's own function."""
-    source = template(assignment)
-    namespace = cells.bare_namespace()
-    for cell, support in cells.with_support(source.solved().cells):
-        body = syntax.statements(cell.source) if cells.is_answer(cell) else support
-        exec(cells.compile_statements(body, function), namespace)
-        if cells.grade_id(cell) == function:
-            return namespace[function]
-    raise LookupError(function)
+    return names_after(assignment, function)[function]
+
+
+@cache
+def _checker(source):
+    exec(source, names := {})
+    return type(names["checker"]), names["checker"].questions
 
 
 def _stop(*_):

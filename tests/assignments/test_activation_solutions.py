@@ -13,7 +13,7 @@ from initlab.activations import get_activation
 from initlab.published import published_table
 from initlab.reports import depth_cell
 from initlab.stability import ActivationProfile
-from tests.assignments.marking import failures, solution
+from tests.assignments.marking import first_error, solution
 
 GAIN, STABILITY = "04-gain", "05-stability"
 NAMES = [row.activation for row in published_table()]
@@ -165,7 +165,7 @@ def map_slope(f, sigma):
     ],
 )
 def test_a_method_too_rough_for_a_hidden_test_fails_a_visible_one(assignment, function, source):
-    _, first = next(failures(assignment, {function: source}, hidden=False), (None, None))
+    first = first_error(assignment, {function: source})
     assert first
     assert first.failure.call.startswith(function)
     assert first.failure.difference.startswith("First difference")

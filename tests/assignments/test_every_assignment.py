@@ -5,6 +5,7 @@ A mutant that rightly keeps its marks is listed in equivalent/<assignment>.toml,
 """
 
 import ast
+import itertools
 import re
 import tomllib
 from pathlib import Path
@@ -12,30 +13,36 @@ from pathlib import Path
 import pytest
 
 from autograder.notebooks import cells, syntax
-from tests.assignments import marking
 from tests.assignments.marking import (
     ASSIGNMENTS,
-    ROOT,
     SOLUTIONS,
     catalogue,
-    failed_tests,
-    failures,
-    loses_marks,
-    template,
+    first_error,
+    lost,
+    names_after,
+    stubs,
 )
 from tests.assignments.mutants import mutants
+from tests.course import ROOT, template
 
-FUNCTIONS = [(name, function) for name in ASSIGNMENTS for function in catalogue(name)]
-MISTAKES = [
-    pytest.param(name, function, mistake, id=f"{name}-{function}-{mistake.name}")
-    for name, function in FUNCTIONS
-    for mistake in catalogue(name)[function].mistakes
-]
-RIGHT_ANSWERS = [
-    pytest.param(name, path, id=f"{name}-{path.parent.name}-{path.stem}")
-    for name in ASSIGNMENTS
-    for path in sorted((SOLUTIONS / name).glob("answers/*/*.py"))
-]
+QUESTIONS = [(name, question) for name in ASSIGNMENTS for question in catalogue(name)]
+
+
+def functions(assignment):
+    return [
+        name
+        for name, stub in stubs(assignment).items()
+        if any(isinstance(node, ast.FunctionDef) for node in syntax.statements(stub))
+    ]
+
+
+FUNCTIONS = [(name, function) for name in ASSIGNMENTS for function in functions(name)]
+
+
+def in_turns(choices):
+    """The fewest sets of answers that use each question's every choice."""
+    for turn in itertools.zip_longest(*choices.values()):
+        yield {question: one for question, one in zip(choices, turn, strict=True) if one}
 
 
 def equivalent_mutants(assignment):
@@ -43,54 +50,48 @@ def equivalent_mutants(assignment):
     return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
 
 
-def stubs(assignment):
-    answers = filter(cells.is_answer, template(assignment).released.cells)
-    return {cells.grade_id(cell): cell.source for cell in answers if cells.is_code(cell)}
-
-
-def test_the_catalogues_are_large_enough():
-    assert len(catalogue("01-signal-spread")["signal_spread"].mistakes) >= 12
-    assert len(MISTAKES) >= 40
-
-
-@pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_the_solution_gets_full_marks(assignment):
-    assert failed_tests(assignment) == {}
-
-
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_every_graded_function_has_mistakes_and_other_right_answers(assignment):
-    functions = {
-        name
-        for name, stub in stubs(assignment).items()
-        if any(isinstance(node, ast.FunctionDef) for node in syntax.statements(stub))
-    }
-    assert functions == set(catalogue(assignment)) >= set(equivalent_mutants(assignment))
-    for function, question in catalogue(assignment).items():
-        assert question.mistakes
+    assert set(catalogue(assignment)) >= set(functions(assignment))
+    assert set(functions(assignment)) >= set(equivalent_mutants(assignment))
+    for function in functions(assignment):
+        assert catalogue(assignment)[function].mistakes
         assert len(list((SOLUTIONS / assignment / "answers" / function).glob("*.py"))) >= 4
 
 
-@pytest.mark.parametrize(("assignment", "function", "mistake"), MISTAKES)
-def test_a_known_mistake_loses_marks_and_draws_its_hint(assignment, function, mistake):
-    answers = {function: mistake.applied_to(template(assignment).solutions[function])}
-    assert loses_marks(assignment, answers)
-    _, first = next(failures(assignment, answers, hidden=False), (None, None))
-    assert first, "no visible check fails"
-    assert first.failure.mistake == mistake.name
-    assert " ".join(mistake.hint.split()) in " ".join(str(first).replace("-\n", "-").split())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_each_right_answer_gets_full_marks(grade, assignment):
+    folders = sorted((SOLUTIONS / assignment).glob("answers/*"))
+    assert {folder.name for folder in folders} <= set(stubs(assignment))
+    for paths in [{}, *in_turns({f.name: sorted(f.glob("*.py")) for f in folders})]:
+        answers = {question: path.read_text("utf-8") for question, path in paths.items()}
+        assert lost(grade, assignment, answers) == {}, paths
 
 
-@pytest.mark.parametrize(("assignment", "path"), RIGHT_ANSWERS)
-def test_another_right_answer_gets_full_marks(assignment, path):
-    assert path.parent.name in template(assignment).solutions
-    assert failed_tests(assignment, {path.parent.name: path.read_text("utf-8")}) == {}
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_each_known_mistake_loses_marks_and_draws_its_hint(grade, assignment):
+    """For speed, parts that build on the same ones share a notebook, and the rest are blank."""
+    solutions, groups = template(assignment).solutions, {}
+    outline = names_after(assignment, next(iter(stubs(assignment))))["checker"].questions
+    for name, question in catalogue(assignment).items():
+        groups.setdefault(tuple(outline[name]["needs"]), {})[name] = question.mistakes
+    for needs, choices in groups.items():
+        others = stubs(assignment) | {name: solutions[name] for name in needs}
+        for made in in_turns(choices):
+            answers = {name: mistake.applied_to(solutions[name]) for name, mistake in made.items()}
+            told = {(f.mistake, f.hint) for f in lost(grade, assignment, others | answers).values()}
+            assert told - {("", "")} == {(mistake.name, mistake.hint) for mistake in made.values()}
 
 
 @pytest.mark.parametrize(("assignment", "function"), FUNCTIONS)
-def test_only_equivalent_mutants_keep_their_marks(assignment, function):
-    tried = list(mutants(template(assignment).solutions[function]))
-    survivors = {line for line, text in tried if not loses_marks(assignment, {function: text})}
+def test_only_equivalent_mutants_keep_their_marks(grade, assignment, function):
+    """One that passes every visible check goes to the grader, which must have an input to show."""
+    tried, survivors = list(mutants(template(assignment).solutions[function])), set()
+    for line, text in tried:
+        if not first_error(assignment, {function: text}):
+            failures = lost(grade, assignment, {function: text}).values()
+            assert not failures or any(failure.call for failure in failures), line
+            survivors |= set() if failures else {line}
     listed = equivalent_mutants(assignment).get(function, {})
     assert tried
     assert sorted(survivors) == sorted(listed)
@@ -108,7 +109,7 @@ def test_every_hint_names_a_section_of_the_book(assignment):
     assert named - sections == set()
 
 
-@pytest.mark.parametrize(("assignment", "function"), FUNCTIONS)
+@pytest.mark.parametrize(("assignment", "function"), QUESTIONS)
 def test_no_example_in_feedback_is_a_hidden_call(assignment, function):
     source = template(assignment)
     for whole, shown in zip(source.master.cells, source.released.cells, strict=True):
@@ -119,21 +120,15 @@ def test_no_example_in_feedback_is_a_hidden_call(assignment, function):
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_a_blank_notebook_earns_nothing_and_is_told_why(assignment):
-    failed = list(failures(assignment, stubs(assignment)))
-    tests = list(filter(cells.is_test, template(assignment).master.cells))
-    assert [cell for cell, _ in failed] == tests
-    assert all(error.failure.unanswered for _, error in failed)
+def test_a_blank_notebook_earns_nothing_and_is_told_why(grade, assignment):
+    failed = lost(grade, assignment, stubs(assignment))
+    tests = filter(cells.is_test, template(assignment).master.cells)
+    assert list(failed) == [cells.grade_id(cell) for cell in tests if cells.points(cell)]
+    assert all(failure.unanswered or failure.missing for failure in failed.values())
 
 
 @pytest.mark.parametrize(("assignment", "function"), FUNCTIONS)
 def test_an_unanswered_question_says_so(assignment, function):
-    _, first = next(failures(assignment, {function: stubs(assignment)[function]}, hidden=False))
-    assert str(first).startswith(f"{function} has no answer yet")
-
-
-def test_an_answer_that_never_ends_is_stopped(monkeypatch):
-    monkeypatch.setattr(marking, "CPU_SECONDS_A_CELL", 0.2)
-    endless = "def signal_spread(*arguments):\n    while True:\n        pass"
-    _, first = next(failures("01-signal-spread", {"signal_spread": endless}))
-    assert isinstance(first, marking.Runaway)
+    error = first_error(assignment, {function: stubs(assignment)[function]})
+    assert str(error).startswith(f"{function} has no answer yet")
+    assert error.failure.unanswered

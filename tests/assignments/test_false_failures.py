@@ -9,11 +9,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.integrate import quad
 
 from autograder.notebooks import cells
 from initlab.propagation import forward_variances
 from initlab.schemes import layer_variances
-from tests.assignments.marking import catalogue, solution, template
+from tests.assignments.marking import catalogue, solution
+from tests.course import template
 
 ASSIGNMENT = "02-simulation"
 # Set aside from every margin for single precision and for the probes' rounding.
@@ -115,6 +117,40 @@ def deaths_risk(run, expected, relative):
     )
 
 
+def product_below(first, second, limit):
+    """The chance that χ²/n times another, with these degrees, is below the limit."""
+    few, many = (stats.chi2(n, scale=1 / n) for n in sorted([first, second]))
+    return quad(lambda share: few.cdf(limit / many.ppf(share)), 0, 1)[0]
+
+
+def reaches_risk(run, expected, relative):
+    assert expected.startswith("some spreads")
+    inputs, units = run.sizes
+    if run.given == ("he",):
+        count = inputs * units
+        usual = stats.chi2(count, scale=2 / inputs / count).sf((run.below - ROUNDING) ** 2)
+    else:
+        # With one input feature, the mean square is the batch's times the weights'.
+        scheme, spread, batch = run.given
+        assert (inputs, scheme, spread) == (1, "he", 1)
+        low, high = (
+            product_below(batch, units, edge**2 / 2)
+            for edge in (max(run.below - ROUNDING, 0), run.above + ROUNDING)
+        )
+        usual = high - low
+    return usual**run.networks
+
+
+def scatter_risk():
+    close = product_below(20, 20, 1.1**2) - product_below(20, 20, 0.9**2)
+    return stats.binom(200, close).sf(0.54 * 200) + stats.binom(200, 200 * 1e-6).sf(99)
+
+
+def describe_reach(function, sizes, *given, networks, below=0, above=math.inf):
+    run = SimpleNamespace(sizes=sizes, given=given, networks=networks, below=below, above=above)
+    return reaches_risk, run
+
+
 def describe_stack(sizes, scheme, rng):
     counts = np.multiply(sizes[:-1], sizes[1:])
     return SimpleNamespace(counts=counts, variances=layer_variances(scheme, sizes))
@@ -131,14 +167,15 @@ def risk_of(call, expected, relative):
     """Evaluate a check's own text with each probe replaced by the chance that it fails."""
     if call == "rms_spreads[0]":
         return average_risk(describe_run(None, [20, 20], "he", 1, 1, 200), [expected], relative)
-    if call == "len(np.unique(runs, axis=0)) > 100":
-        return stats.binom(200, 200 * 1e-6).sf(99)
-    if call.startswith(("probe_shapes(", "measure_spreads(", "np.shape(", "np.allclose(")):
+    if call == "probe_scatter(runs)":
+        return scatter_risk()
+    if call.startswith(("probe_shapes(", "measure_spreads(", "np.shape(", "probe_summary(")):
         return 0
     laws = {
         "draw_stack": describe_stack,
         "simulate": None,
         "probe_rng": int,
+        "probe_reaches": describe_reach,
         "probe_spreads": lambda stack: (spreads_risk, stack),
         "probe_bell": lambda stack: (bell_risk, stack),
         "probe_repeats": lambda stack: (repeats_risk, stack),
@@ -155,14 +192,14 @@ def risks():
     found = []
     usual = {name: q.tolerance.relative for name, q in catalogue(ASSIGNMENT).items()}
 
-    def check(name, cases, relative=None):
+    def check(name, cases, about="", relative=None):
         margin = usual.get(name, 0) if relative is None else relative
         found.extend((call, risk_of(call, value, margin)) for call, value in cases.items())
 
     def check_against_solution(name, calls):
         assert name == "measure_spreads"
 
-    checker = SimpleNamespace(check=check, check_against_solution=check_against_solution)
+    checker = SimpleNamespace(check=check, check_against_solution=check_against_solution, thaw=str)
     for cell in filter(cells.is_test, template(ASSIGNMENT).master.cells):
         assert not any(isinstance(node, ast.Assert) for node in ast.walk(ast.parse(cell.source)))
         exec(cell.source, {"checker": checker, "np": np})

@@ -7,14 +7,8 @@ from initlab.finite_width import sample_ratios
 from initlab.propagation import forward_variances
 from initlab.schemes import layer_variances
 from initlab.simulation import draw_weights, forward_pass
-from tests.assignments.marking import (
-    catalogue,
-    failed_tests,
-    failures,
-    loses_marks,
-    solution,
-    template,
-)
+from tests.assignments.marking import catalogue, edited, first_error, lost, solution
+from tests.course import template
 
 ASSIGNMENT = "02-simulation"
 SIZES = [30, 80, 40, 60]
@@ -76,12 +70,12 @@ def test_the_numbers_in_the_mark_scheme():
 
 
 @pytest.mark.parametrize("body", IMITATIONS.values(), ids=IMITATIONS)
-def test_an_imitation_of_one_real_network_loses_marks(body):
+def test_an_imitation_of_one_real_network_loses_marks(grade, body):
     header = "def simulate(layer_sizes, scheme, input_spread, batch_size, rng):\n"
     source = header + "\n".join(f"    {line}" for line in body.splitlines())
-    failed = failed_tests(ASSIGNMENT, {"simulate": source})
+    failed = lost(grade, ASSIGNMENT, {"simulate": source})
     assert "one_real_network" in failed
-    assert not any("Error" in message for message in failed.values())
+    assert not any("Error" in failure.actual for failure in failed.values())
 
 
 @pytest.mark.parametrize(
@@ -96,15 +90,26 @@ def test_weights_that_are_not_fresh_gaussians_lose_marks(draw):
     source = template(ASSIGNMENT).solutions["draw_stack"]
     source = source.replace("rng.normal(0, variance**0.5, (fan_in, fan_out))", draw)
     source = source.replace("weights = []", "weights, pool = [], rng.normal(size=200_000)")
-    _, first = next(failures(ASSIGNMENT, {"draw_stack": source}))
+    first = first_error(ASSIGNMENT, {"draw_stack": source})
     assert first.failure.call.startswith(("probe_spreads", "probe_bell", "probe_repeats"))
     assert "Error" not in first.failure.actual
 
 
-def test_averaging_spreads_in_place_of_their_squares_loses_marks():
-    source = template(ASSIGNMENT).solutions["many_networks"]
-    source = source.replace("np.sqrt(np.mean(np.square(runs), axis=0))", "np.mean(runs, axis=0)")
-    assert loses_marks(ASSIGNMENT, {"many_networks": source})
+DRAWN = "rng.normal(0, variance**0.5, (fan_in, fan_out))"
+INPUTS = "rng.normal(0, input_spread, (batch_size, layer_sizes[0]))"
+
+
+@pytest.mark.parametrize(
+    ("question", "old", "new", "test"),
+    [
+        ("draw_stack", DRAWN, f"(w := {DRAWN}) * variance**0.5 / (w.std() or 1)", "gaussian_draws"),
+        ("simulate", INPUTS, f"(x := {INPUTS}) * input_spread / (x.std() or 1)", "real_networks"),
+        ("many_networks", "1.0, 1, shared", "1.0, 16, shared", "two_summaries"),
+    ],
+)
+def test_draws_that_vary_too_little_lose_marks(grade, question, old, new, test):
+    """The catalogue holds their relatives: uniform inputs, other rescalings, a batch of 200."""
+    assert test in lost(grade, ASSIGNMENT, {question: edited(ASSIGNMENT, question, old, new)})
 
 
 @pytest.mark.parametrize(
@@ -119,5 +124,5 @@ def test_a_mistake_is_recognized_in_code_that_draws_other_numbers(function, mist
     source = mistake.applied_to(template(ASSIGNMENT).solutions[function])
     source = source.replace("### BEGIN SOLUTION", "rng = rng.spawn(1)[0]")
     source = source.replace("default_rng(0)", "default_rng(42)")
-    _, first = next(failures(ASSIGNMENT, {function: source}, hidden=False))
+    first = first_error(ASSIGNMENT, {function: source})
     assert first.failure.mistake == mistake.name

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from initlab.propagation import backward_variances, forward_variances
 from initlab.schemes import layer_variances
 from initlab.simulation import simulate_backward, simulate_forward
-from tests.assignments.marking import failed_tests, solution, template
+from tests.assignments.marking import edited, lost, solution
+from tests.course import template
 
 FORWARD = ("01-signal-spread", "signal_spread")
 BACKWARD = ("03-gradient-spread", "gradient_spread")
@@ -92,10 +93,10 @@ def nudged(assignment, function, nudge):
 
 @pytest.mark.parametrize("question", [FORWARD, BACKWARD])
 @pytest.mark.parametrize("direction", [-1, 1])
-def test_a_tie_may_go_either_way_but_a_near_miss_may_not(question, direction):
+def test_a_tie_may_go_either_way_but_a_near_miss_may_not(grade, question, direction):
     assignment, _ = question
-    assert failed_tests(assignment, nudged(*question, direction * 1e-13)) == {}
-    assert "rounding" in failed_tests(assignment, nudged(*question, direction * 4e-5))
+    assert lost(grade, assignment, nudged(*question, direction * 1e-13)) == {}
+    assert "rounding" in lost(grade, assignment, nudged(*question, direction * 4e-5))
 
 
 @pytest.mark.parametrize("question", [FORWARD, BACKWARD])
@@ -113,9 +114,18 @@ def test_the_hidden_tests_hold_a_tie(question):
         (BACKWARD, "2 / fan_in if", "2 / fan_out if", {"worked_example", "uneven_xavier"}),
     ],
 )
-def test_one_slip_keeps_the_marks_for_other_ideas(question, old, new, kept):
+def test_one_slip_keeps_the_marks_for_other_ideas(grade, question, old, new, kept):
     assignment, function = question
     source = template(assignment).solutions[function].replace(old, new)
-    failed = failed_tests(assignment, {function: source})
+    failed = lost(grade, assignment, {function: source})
     assert failed
     assert kept.isdisjoint(failed)
+
+
+def test_an_answer_may_reverse_its_argument_in_place(grade):
+    assignment, function = BACKWARD
+    loop = "layer_sizes.reverse()\n    for layer in range("
+    answer = edited(*BACKWARD, "for layer in reversed(range(", loop).replace("))):", ")):")
+    answer = answer.replace("fan_in, fan_out = ", "fan_out, fan_in = ")
+    calls = edited(assignment, "hourglass", "list(hourglass)", "hourglass")
+    assert lost(grade, assignment, {function: answer, "hourglass": calls}) == {}

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.checks.checker import plain, show
+from autograder.checks.values import plain, show
 from autograder.notebooks import cells
 from autograder.notebooks.syntax import statements, unparse
 from autograder.repair.blocks import part

@@ -37,7 +37,7 @@ def test_no_secret_is_released(source):
     lines = {line for line in lines if line not in public}
     assert len(lines) > 10
     assert [line for line in lines if line in released] == []
-    assert "solution_values = __import__" not in released
+    assert "solution_values = checker.thaw" not in released
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.parent.name)
