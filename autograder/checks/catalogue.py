@@ -1,6 +1,8 @@
-"""`questions.toml`: each graded function's tolerance, small examples and known mistakes."""
+"""`questions.toml`: each function's tolerance, examples and known mistakes, and each rubric."""
 
+import math
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -58,11 +60,21 @@ class Allowance(_Table):
     decimals: int | None = None
 
 
+class RubricItem(_Table):
+    points: float = Field(gt=0)
+    text: str = Field(min_length=1)
+    """What an answer does to earn them, as a sentence for the student."""
+
+
+Rubric = tuple[RubricItem, ...]
+
+
 class Question(_Table):
     tolerance: Allowance = Allowance()
     axes: list[str | list[str]] = []
     examples: list[str] = []
     mistakes: list[Mistake] = []
+    rubric: Rubric = ()
 
 
 def read_catalogue(folder: Path) -> dict[str, Question]:
@@ -79,3 +91,21 @@ def read_catalogue(folder: Path) -> dict[str, Question]:
         raise GraderError(f"{path}: {key} {cause}. {_GUIDE}") from None
     except ValueError as error:
         raise GraderError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+
+
+def read_rubrics(folder: Path, most: Mapping[str, float]) -> dict[str, Rubric]:
+    """By cell id. `most` gives the points of each cell that a person marks."""
+    rubrics = {name: asked.rubric for name, asked in read_catalogue(folder).items() if asked.rubric}
+    for name, rubric in rubrics.items():
+        opening = f"{folder / CATALOGUE_FILE}: the rubric of {name}"
+        if name not in most:
+            raise GraderError(
+                f"{opening} is for a cell that no person marks. Give it the id of a written "
+                "answer's cell, or delete it."
+            )
+        if not math.isclose(total := sum(item.points for item in rubric), most[name]):
+            raise GraderError(
+                f"{opening} adds up to {total:g}, and its cell is worth {most[name]:g}. "
+                "Change the points of one or the other."
+            )
+    return rubrics

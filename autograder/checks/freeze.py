@@ -5,9 +5,11 @@ compare with the solution wherever it runs, stock `nbgrader autograde` included.
 """
 
 import ast
+import base64
 import contextlib
 import io
 import re
+import zlib
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -28,10 +30,10 @@ _CHECKER_FILES = ("values.py", "patterns.py", "checker.py")
 _OWN_IMPORT = re.compile(r"^from autograder\..*\n", re.MULTILINE)
 _CHECKER_CELL = """\
 # @title The checker. Run this cell; you need not read it.
+# The long line is the code that checks your answers and gives hints, compressed.
+import base64, zlib
 checker = {{"__name__": "checker"}}
-exec(r'''{source}
-QUESTIONS = {questions}
-''', checker)
+exec(zlib.decompress(base64.b64decode("{packed}")), checker)
 {ending}"""
 
 
@@ -63,18 +65,21 @@ def freeze(
                 hidden = _hidden_lines(cell.source, hidden_opening, hidden_closing)
                 _run_source_cell(cell, support, checker, hidden)
         for name, question in catalogue.items():
-            if name in by_id:
+            if name in by_id and cells.is_code(by_id[name]):
                 frozen = freeze_question(name, question, by_id[name].source, checker)
                 questions[name] = questions.get(name, {}) | frozen
-    source = "\n".join(files(__package__).joinpath(n).read_text("utf-8") for n in _CHECKER_FILES)
-    checker_cell.source = _CHECKER_CELL.format(
-        source=_OWN_IMPORT.sub("", source),
-        questions=literal(questions),
-        ending=cells.CHECKER_ENDING,
-    )
+    checker_cell.source = _checker_source(questions)
     checker_cell.metadata.update(
         jupyter={"source_hidden": True}, cellView="form", tags=["hide-input"]
     )
+
+
+def _checker_source(questions: dict[str, Any]) -> str:
+    """A few lines, since some editors show a folded cell whole."""
+    code = "\n".join(files(__package__).joinpath(n).read_text("utf-8") for n in _CHECKER_FILES)
+    code = f"{_OWN_IMPORT.sub('', code)}\nQUESTIONS = {literal(questions)}\n"
+    packed = base64.b64encode(zlib.compress(code.encode(), 9)).decode()
+    return _CHECKER_CELL.format(packed=packed, ending=cells.CHECKER_ENDING)
 
 
 def _require_cells(tables: set[str], folder: Path) -> None:

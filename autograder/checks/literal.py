@@ -1,6 +1,5 @@
 """Writes a plain value as the Python text from which `Checker.thaw` makes it again."""
 
-import json
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -26,7 +25,6 @@ def rounded(value: Any, digits: int, places: int | None = None) -> Any:
 
 
 def literal(value: Any) -> str:
-    """ASCII with no apostrophe, so that it can sit inside a cell's quoted text."""
     if type(value) not in _WRITERS:
         raise GraderError(
             f"{show(value)} is of type {type(value).__name__}, which cannot be written into a "
@@ -34,11 +32,6 @@ def literal(value: Any) -> str:
             "list(…) or str(…)."
         )
     return _WRITERS[type(value)](value)
-
-
-def _text(text: str) -> str:
-    quoted = json.dumps(text, ensure_ascii=False).replace("'", "\\x27")
-    return quoted.encode("ascii", "backslashreplace").decode()
 
 
 def _items(values: Any) -> str:
@@ -52,8 +45,8 @@ _WRITERS: dict[type, Callable[[Any], str]] = {
     int: lambda x: repr(x) if x.bit_length() < _LONGEST_DECIMAL else hex(x),
     Fraction: lambda x: f"Fraction({_items([x.numerator, x.denominator])})",
     complex: lambda x: f"complex({_items([x.real, x.imag])})",
-    str: _text,
-    bytes: lambda x: f'bytes.fromhex("{x.hex()}")',
+    str: ascii,
+    bytes: repr,
     list: lambda x: f"[{_items(x)}]",
     tuple: lambda x: f"({_items(x)},)" if x else "()",
     frozenset: lambda x: f"frozenset([{','.join(sorted(map(literal, x)))}])",
