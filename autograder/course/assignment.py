@@ -4,7 +4,7 @@ import copy
 import hashlib
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -14,7 +14,7 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 from traitlets.utils.importstring import import_item
 
-from autograder.checks.catalogue import CATALOGUE_FILE
+from autograder.checks.catalogue import CATALOGUE_FILE, Rubric, read_rubrics
 from autograder.checks.freeze import FreezeChecks
 from autograder.course.folder import Course
 from autograder.course.manifest import Manifest, manifest_of
@@ -60,6 +60,8 @@ class Assignment:
     """Changes whenever anything that decides a grade does."""
     students_files: frozenset[str] = frozenset()
     """Those of `support` that students edit and hand in: nbgrader's `exclude_overwriting`."""
+    rubrics: dict[str, Rubric] = field(default_factory=dict)
+    """By the id of the written answer's cell, for those that have one."""
 
     @property
     def given(self) -> dict[str, Path]:
@@ -122,7 +124,9 @@ def load_assignment(course: Course, name: str) -> Assignment:
     support = {p.relative_to(folder).as_posix(): p for p in paths if p.suffix != ".ipynb"}
     theirs = course.config.get("Autograde", {}).get("exclude_overwriting", {}).get(name, [])
     students_files = frozenset(PurePosixPath(file).as_posix() for file in theirs)
-    assignment = Assignment(name, templates, support, "", students_files)
+    by_hand = {q.id: q.points for t in templates for q in t.manifest.questions if not q.test}
+    rubrics = read_rubrics(folder, by_hand)
+    assignment = Assignment(name, templates, support, "", students_files, rubrics)
     if len(templates) > 1:  # A later notebook may read what an earlier one's cells leave.
         in_place = [replace(template.manifest, tests_can_wait=False) for template in templates]
         assignment = assignment.with_manifests(in_place)

@@ -21,7 +21,9 @@ class Runaway(BaseException):
 
 @cache
 def catalogue(assignment):
-    return read_catalogue(SOLUTIONS / assignment)
+    """The tables of the code answers."""
+    tables = read_catalogue(SOLUTIONS / assignment)
+    return {name: question for name, question in tables.items() if not question.rubric}
 
 
 def stubs(assignment):

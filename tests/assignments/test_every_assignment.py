@@ -24,6 +24,7 @@ from tests.assignments.marking import (
 )
 from tests.assignments.mutants import mutants
 from tests.course import ROOT, template
+from tests.course import assignment as loaded
 
 QUESTIONS = [(name, question) for name in ASSIGNMENTS for question in catalogue(name)]
 
@@ -132,3 +133,9 @@ def test_an_unanswered_question_says_so(assignment, function):
     error = first_error(assignment, {function: stubs(assignment)[function]})
     assert str(error).startswith(f"{function} has no answer yet")
     assert error.failure.unanswered
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_each_written_question_has_a_rubric(name):
+    written = [asked.id for asked in template(name).manifest.questions if not asked.test]
+    assert list(loaded(name).rubrics) == written != []

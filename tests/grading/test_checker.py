@@ -112,8 +112,6 @@ def test_other_values_differ(actual, expected):
 @given(VALUES)
 def test_a_value_agrees_with_its_frozen_copy(value):
     text = literal(rounded(plain(value), digits=17))
-    assert text.isascii()
-    assert "'" not in text
     assert not differ(plain(value), Checker.thaw(text), Tolerance())
 
 

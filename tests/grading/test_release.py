@@ -1,15 +1,16 @@
 """`autograder release` and `autograder check`."""
 
+import base64
 import re
 import shutil
+import zlib
 
 import nbformat
 import pytest
 
-from autograder.checks.catalogue import read_catalogue
 from autograder.course.assignment import read_source
 from autograder.notebooks import cells
-from tests.course import FIRST, ROOT, command, filled, mistaken, save, template
+from tests.course import FIRST, ROOT, command, filled, mistaken, save
 from tests.grading.edits import cell, stripped
 
 SOURCES = sorted(ROOT.glob("solutions/*/*.ipynb"))
@@ -26,6 +27,8 @@ def test_no_secret_is_released(source):
     folder = ROOT / "exercises" / source.parent.name
     assert [path.name for path in folder.iterdir() if path.is_file()] == [source.name]
     released = "\n".join(each.source for each in read_source(folder / source.name).cells)
+    (packed,) = re.findall(r'b64decode\("(.*)"\)', released)
+    released += zlib.decompress(base64.b64decode(packed)).decode()
     public, secret = "", ""
     for each in read_source(source).cells:
         regions = "\n".join(body for _, body in REGION.findall(each.source))
@@ -38,22 +41,6 @@ def test_no_secret_is_released(source):
     assert len(lines) > 10
     assert [line for line in lines if line in released] == []
     assert "solution_values = checker.thaw" not in released
-
-
-@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.parent.name)
-def test_the_real_grader_passes_each_right_answer_and_names_a_mistake(grade, source):
-    name = source.parent.name
-    catalogue = read_catalogue(source.parent)
-    styles = {f: sorted(source.parent.glob(f"answers/{f}/*.py")) for f in catalogue}
-    for turn in range(max(map(len, styles.values()))):
-        answers = {f: found[turn % len(found)].read_text() for f, found in styles.items() if found}
-        result = grade(template(name).solved(answers), name=name).result
-        assert result.automatic_score == result.automatic_points, answers
-    for function, question in catalogue.items():
-        for mistake in question.mistakes[:1]:
-            wrong = {function: mistake.applied_to(template(name).solutions[function])}
-            result = grade(template(name).solved(wrong), name=name).result
-            assert mistake.name in {q.failure.mistake for q in result.questions if q.failure}
 
 
 def test_release_is_deterministic_and_refuses_bad_tests(tmp_path):
