@@ -74,6 +74,8 @@ def _blank() -> None:
 
 def where_raised(error: BaseException, namespace: dict[str, Any]) -> str:
     """The last line of the student's own code on the way to the error."""
+    if hasattr(error, "where"):  # It was raised in another process, which has said where.
+        return str(error.where)
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         code, blank = frame.f_code, _blank.__code__
         if frame.f_globals is namespace and code.co_filename != CALL_FILE:
@@ -81,7 +83,7 @@ def where_raised(error: BaseException, namespace: dict[str, Any]) -> str:
                 return code.co_qualname + NO_ANSWER
             text = traceback.FrameSummary(code.co_filename, line, "").line
             return f"It stopped in {code.co_name}, at line {line}: {text}".rstrip(": ")
-    return str(getattr(error, "where", ""))
+    return ""
 
 
 def lookalike(wanted: str, names: Iterable[str]) -> str:

@@ -125,7 +125,7 @@ def test_a_blank_notebook_earns_nothing_and_is_told_why(grade, assignment):
     failed = lost(grade, assignment, stubs(assignment))
     tests = filter(cells.is_test, template(assignment).master.cells)
     assert list(failed) == [cells.grade_id(cell) for cell in tests if cells.points(cell)]
-    assert all(failure.unanswered or failure.missing for failure in failed.values())
+    assert [f for f in failed.values() if not (f.unanswered or f.missing)] == []
 
 
 @pytest.mark.parametrize(("assignment", "function"), FUNCTIONS)
