@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING, Any
 from initlab.errors import ActivationError
 
 if TYPE_CHECKING:
+    from initlab.pytorch.check import check_model as check_model
     from initlab.stability import ActivationProfile, activation_profile
 
+# Without check_model, so that `from initlab import *` needs no PyTorch.
 __all__ = ["ActivationError", "ActivationProfile", "activation_profile"]
 
 
 def __getattr__(name: str) -> Any:
-    # NumPy and SciPy load on first use, so that `initlab --help` answers at once.
+    # NumPy, SciPy and PyTorch load on first use, so that `initlab --help` answers at once.
+    if name == "check_model":
+        return import_module("initlab.pytorch.check").check_model
     if name in __all__:
         return getattr(import_module("initlab.stability"), name)
     raise AttributeError(f"module 'initlab' has no attribute {name!r}")

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
@@ -95,7 +96,7 @@ _SPELLINGS = MappingProxyType(
 
 
 def get_activation(activation: ActivationLike) -> Activation:
-    """Look up a name, in any letter case, or wrap a function of arrays or of single numbers."""
+    """Look up a name, in any letter case, or wrap a function of arrays, tensors or numbers."""
     if isinstance(activation, Activation):
         return activation
     if isinstance(activation, str):
@@ -104,6 +105,10 @@ def get_activation(activation: ActivationLike) -> Activation:
     if not callable(activation):
         raise ActivationError(f"An activation is a name or a function, not {activation!r:.60}.")
     name = getattr(activation, "__name__", "<lambda>").replace("<lambda>", "the function")
+    if sys.modules.get("torch"):  # Otherwise it is no function of tensors.
+        from initlab.pytorch.functions import for_arrays
+
+        activation, name = for_arrays(activation, name)
     return Activation(name, as_elementwise(activation, name), activation)
 
 

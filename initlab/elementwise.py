@@ -59,7 +59,9 @@ def _agrees_on_array(function: AnyFunction, name: str, inputs: Array, alone: Arr
     together = _all_at_once(function, inputs)
     if together is None:
         return False
-    if np.allclose(together, alone, rtol=1e-5, atol=0, equal_nan=True):
+    # In single precision a far tail, such as GELU's, is all rounding error.
+    rounding = 1e-5 * np.median(np.abs(np.nan_to_num(alone)))
+    if np.allclose(together, alone, rtol=1e-5, atol=rounding, equal_nan=True):
         return True
     if together.dtype.kind != "f":
         # np.vectorize truncates every output when the first one happens to be an int.

@@ -11,6 +11,11 @@ from initlab.stability import ActivationProfile
 __all__ = ["depth_cell", "format_csv", "format_report", "format_table"]
 
 _CREDIT = "Criteria from AnyInit (jmiravet/AnyInit, MIT licence)."
+_ASSUMPTION = (
+    "This judges the activation alone, and assumes weights at the right scale. A framework's "
+    "default is often far from it. To check a PyTorch model's own weights, use "
+    "initlab.check_model(model, batch)."
+)
 _WIDTH = 72
 
 
@@ -55,7 +60,7 @@ def format_report(profile: ActivationProfile) -> str:
     lines += ["", textwrap.fill(_meaning(profile), _WIDTH)]
     if profile.verdict == "unstable":
         lines += ["", "Remedies:", *(f"  - {remedy}" for remedy in _remedies(profile))]
-    return "\n".join([*lines, "", _CREDIT])
+    return "\n".join([*lines, "", textwrap.fill(_ASSUMPTION, _WIDTH), "", _CREDIT])
 
 
 def depth_cell(profile: ActivationProfile) -> str:
