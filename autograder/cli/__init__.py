@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import io
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,7 +14,7 @@ import autograder
 from autograder.cli import term
 from autograder.cli.shared import EXISTING_FILE, FILE, FOLDER, from_option, nearby, show, tame, warn
 from autograder.run.launch import launcher
-from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.errors import GraderError, cause_of
 
 __all__ = ["main"]
 
@@ -31,12 +32,19 @@ class _Commands(click.Group):
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         # Importing makes a great many objects and no garbage, so looking for it is time lost.
         gc.set_threshold(100_000)
+        # On Windows, output that goes to a file or a pipe would have no "→" and few names.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (GraderError, OSError) as error:
+        except GraderError as error:
             raise click.ClickException(tame(str(error))) from None
+        except OSError as error:
+            task = f"use {error.filename}" if error.filename else "go on"
+            raise click.ClickException(tame(f"Could not {task}: {cause_of(error)}.")) from None
 
 
 @contextlib.contextmanager

@@ -16,7 +16,7 @@ from autograder.collect.platforms import Label, read_labels
 from autograder.collect.timestamp import read_timestamp
 from autograder.collect.tree import Node, is_clutter, printable, read_folder
 from autograder.collect.upload import Collection, Upload
-from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.errors import GraderError, cause_of, is_disk_full
 
 _DEEPEST_ZIP = 3
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.bz2", ".tar.gz", ".tar.xz", ".tgz")
@@ -44,7 +44,8 @@ def collect(
         try:
             gatherer.take_path(path, avoided)
         except OSError as error:
-            raise GraderError(f"Could not collect {path}: {error}") from error
+            task = f"unpack into {unpack_to}" if is_disk_full(error) else f"read {path}"
+            raise GraderError(f"Could not {task}: {cause_of(error)}.") from error
     return gatherer.finish()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.errors import GraderError, cause_of
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         draft.replace(path)
     except OSError as error:
-        raise GraderError(f"Could not write {path}: {error.strerror}.") from error
+        raise GraderError(f"Could not write {path}: {cause_of(error)}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()

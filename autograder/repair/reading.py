@@ -50,7 +50,10 @@ def _text(value: Any) -> str:
 def read_notebook(path: Path, most_megabytes: float) -> SavedNotebook:
     try:
         if path.stat().st_size > most_megabytes * 1024 * 1024:
-            raise Unreadable(f"is larger than the limit of {most_megabytes:g} MB")
+            raise Unreadable(
+                f"is larger than the limit of {most_megabytes:g} MB. Clear all of its outputs, "
+                "save it, and hand it in again"
+            )
         return parse_notebook(path.read_bytes())
     except OSError as error:
         raise Unreadable(f"cannot be opened: {error.strerror}") from None

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from autograder.collect import Upload
+from autograder.collect.identity import safe_ids
 from autograder.repair.reading import SavedCell, Unreadable, read_notebook
 from autograder.repair.recognizing import NotebookKey, Recognizer
 from autograder.vocabulary.note import Kind, Note
@@ -17,6 +19,7 @@ from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT, Submission
 
 _STUBS = ("raise NotImplementedError", "YOUR ANSWER HERE")
 _MOST_FILES_NAMED = 100
+_IS_WINDOWS = sys.platform == "win32"
 _RESUBMITTED = re.compile(r"-[0-9]+(?=\.\w+$)")
 
 
@@ -212,10 +215,18 @@ def _extras(
         if upload.path and name.is_relative_to(folder) and ".." not in name.parts:
             size = max(upload.path.stat().st_size, 50_000)  # Also bounds their number.
             if size <= room:
-                extras[str(name.relative_to(folder))] = upload.path
+                extras[_storable(name.relative_to(folder), notes)] = upload.path
                 room -= size
             else:
                 left_out += 1
     if left_out:
         notes.append(Kind.FILES_LEFT_OUT.note(count=left_out, megabytes=most_megabytes))
     return extras
+
+
+def _storable(name: PurePosixPath, notes: list[Note]) -> str:
+    """Windows has no file called `plot?.png`. Elsewhere the name stays, since code may open it."""
+    kept = "/".join(safe_ids([part])[part] for part in name.parts) if _IS_WINDOWS else str(name)
+    if kept != str(name):
+        notes.append(Kind.FILE_RENAMED.note(file=str(name), kept=kept))
+    return kept

@@ -15,6 +15,7 @@ _MOST_CELL_NOTES = 3
 _TROUBLES = {
     Kind.OUT_OF_MEMORY: re.compile(r"MemoryError|^Stopped: It ended or crashed"),
     Kind.PACKAGE_MISSING: re.compile(r"ModuleNotFoundError"),
+    Kind.DISK_FULL: re.compile(r"No space left on device|Disk quota exceeded"),
     Kind.NOT_ALLOWED: re.compile(r"PermissionError"),
 }
 _OF_A_LIBRARY = re.compile(

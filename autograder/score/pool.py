@@ -14,7 +14,7 @@ from autograder.course.manifest import Manifest
 from autograder.run.launch import can_fork, exit_with_parent
 from autograder.score.grader import Grader, failed
 from autograder.score.proof import Proof
-from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.errors import GraderError, is_disk_full
 from autograder.vocabulary.note import Kind
 from autograder.vocabulary.result import Graded
 from autograder.vocabulary.submission import Submission
@@ -35,9 +35,9 @@ def _grade(submission: Submission, timeout: float, manifests: list[Manifest]) ->
         return grader.grade(
             submission, assignments[submission.assignment].with_manifests(manifests)
         )
-    except GraderError:
-        raise
     except Exception as error:  # One odd file must not stop the class, nor score a silent zero.
+        if isinstance(error, GraderError) or is_disk_full(error):
+            raise
         return failed(submission, Kind.GRADER_FAILED.note(error=f"{type(error).__name__}: {error}"))
 
 

@@ -40,6 +40,7 @@ class Kind(Enum):
     )
     RECOGNIZED = "{file} was recognized by its content as {expected}."
     FILES_LEFT_OUT = "{count} other files were left out, past {megabytes:g} MB."
+    FILE_RENAMED = "{file} cannot have that name on the grader's system, and was kept as {kept}."
     NOTEBOOK_MISSING = "This notebook was not handed in, and scores 0."
     FILE_MISSING = "{file} is the student's to write, and was not handed in."
     OLD_FORMAT = "The notebook is in an older format, and was converted."
@@ -74,6 +75,7 @@ class Kind(Enum):
     UNPROVED_TEST = "The solution fails {test} too, so the test may be wrong.", Audience.INSTRUCTOR
     OUT_OF_TIME = "Code ran past its share of the {limit:g} s limit."
     OUT_OF_MEMORY = "Code ran out of memory, or crashed Python."
+    DISK_FULL = "The disk was full while the code ran."
     PACKAGE_MISSING = "It imports a package that the grader does not have."
     LIBRARY_DIFFERS = (
         "It may need another version of a library than the grader's: {error}",

@@ -140,6 +140,8 @@ def test_an_answer_that_tells_its_inputs_reveals_no_hidden_one(container):
     save(filled(telltale), container.empty() / "signal_spread.ipynb")
     told = set(re.findall(r"<(\[[\d, ]+\])>", json.dumps(container.grade())))
     public = "\n".join(cell.source for cell in template().released.cells)
+    assert "[256] * 21" in public
+    public += str([256] * 21)
     assert told
     assert [sizes for sizes in told if sizes not in public] == []
 

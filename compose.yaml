@@ -1,0 +1,15 @@
+# Grades in Linux, from a Mac or Windows. See docs/laptops.md.
+services:
+  autograder:
+    build:
+      context: .
+      dockerfile: container/Dockerfile
+    network_mode: none
+    init: true
+    volumes:
+      - .:/course:ro
+      - ./grading:/course/grading
+    security_opt:
+      - no-new-privileges:true
+    mem_limit: 4g
+    pids_limit: 512
