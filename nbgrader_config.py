@@ -30,6 +30,11 @@ c.GenerateAssignment.preprocessors.prepend(["autograder.checks.freeze.FreezeChec
 # A written question keeps its mark scheme in its own read-only cell, where the marker sees it.
 c.ClearMarkScheme.enforce_metadata = False
 
+# Gives each student a question of their own, once it has a value: see docs/personal-questions.md.
+c.Autograder.personal_seed = ""
+# What any student may quote, so that `autograder similar` does not take it for copying.
+c.Autograder.reading = ["book/*.md"]
+
 # Installed packages that hold answers, which students' code must not read.
 c.Autograder.private_packages = ["initlab", "anyinit"]
 

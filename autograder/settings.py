@@ -41,6 +41,10 @@ class Settings(BaseModel):
     limits: Limits = Limits()
     archive_limits: ArchiveLimits = ArchiveLimits()
     shared_process: bool = False
+    personal_seed: str | int | dict[str, str | int] = ""
+    """Turns personal questions on, and decides their versions. Or one for each assignment."""
+    reading: list[str] = []
+    """Patterns for the course's files that any student may quote, which `similar` discounts."""
     private_packages: list[str] = []
     gradescope_packages: list[str] = []
     handout: Handout = Handout()

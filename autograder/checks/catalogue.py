@@ -3,7 +3,9 @@
 import math
 import tomllib
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -12,6 +14,7 @@ from autograder.vocabulary.errors import GraderError
 CATALOGUE_FILE = "questions.toml"
 ANSWERS_FOLDER = "answers"
 _GUIDE = "docs/writing-exercises.md lists the keys."
+_MOST_STEPS = 100_000
 _CAUSES = {
     "missing": "is missing. Add it",
     "extra_forbidden": "is no known key. Correct its spelling, or delete it",
@@ -69,15 +72,60 @@ class RubricItem(_Table):
 Rubric = tuple[RubricItem, ...]
 
 
+class Steps(_Table):
+    start: Decimal = Field(alias="from")
+    to: Decimal
+    step: Decimal = Field(Decimal(1), gt=0)
+
+    def values(self) -> list[float]:
+        count = min(int((self.to - self.start) / self.step) + 1, _MOST_STEPS)
+        numbers = (self.start + n * self.step for n in range(count))
+        return [int(x) if x == int(x) else float(x) for x in numbers]
+
+
+class PersonalPart(_Table):
+    title: str
+    question: str
+    """What every student reads, in Markdown."""
+    yours: str
+    """What differs, in words. Here and below, `{{ name }}` stands for one of `choices`."""
+    solution: str
+    choices: dict[str, list[Any] | Steps]
+    points: float = Field(gt=0)
+    """For the test of the examples, and again for each hidden test."""
+    hidden: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    """Each test's calls, by its title."""
+
+    @property
+    def options(self) -> dict[str, list[Any]]:
+        return {n: c.values() if isinstance(c, Steps) else c for n, c in self.choices.items()}
+
+
 class Question(_Table):
     tolerance: Allowance = Allowance()
     axes: list[str | list[str]] = []
     examples: list[str] = []
     mistakes: list[Mistake] = []
     rubric: Rubric = ()
+    personal: PersonalPart | None = None
 
 
 def read_catalogue(folder: Path) -> dict[str, Question]:
+    """The questions that every student has."""
+    return {name: asked for name, asked in _read(folder).items() if not asked.personal}
+
+
+def read_personal(folder: Path) -> tuple[str, Question, PersonalPart] | None:
+    found = [(name, q, q.personal) for name, q in _read(folder).items() if q.personal]
+    if len(found) > 1 or (found and not found[0][1].examples):
+        raise GraderError(
+            f"{folder / CATALOGUE_FILE} may have one personal question, which needs examples. "
+            f"{_GUIDE}"
+        )
+    return found[0] if found else None
+
+
+def _read(folder: Path) -> dict[str, Question]:
     path = folder / CATALOGUE_FILE
     if not path.exists():
         return {}

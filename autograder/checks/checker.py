@@ -8,6 +8,7 @@ import ast
 import contextlib
 import difflib
 import functools
+import hashlib
 import io
 import re
 import textwrap
@@ -20,6 +21,7 @@ from autograder.checks.values import FROZEN_NAMES, Raised, Tolerance, differ, pl
 
 CALL_FILE = "<the check>"
 NO_ANSWER = " has no answer yet: it still reaches `raise NotImplementedError()`."
+SHOWN = "Version {number}, for the id <{id}>"
 _fill = textwrap.TextWrapper(88, break_long_words=False, break_on_hyphens=False).fill
 
 
@@ -107,6 +109,16 @@ def has_made(mistake: dict[str, Any], gives: dict[str, Any], case: Case) -> bool
     return both_or_neither_wrong and not differ(case.actual, theirs, loose)
 
 
+def typed_id(text: object) -> str:
+    """The same for every way of typing one id."""
+    return "".join(str(text).casefold().split()).lstrip("0")[:80]
+
+
+def version_number(student_id: object, stamp: str, versions: int) -> int:
+    digest = hashlib.sha256(f"{stamp}/{typed_id(student_id)}".encode(errors="replace"))
+    return int(digest.hexdigest(), 16) % versions
+
+
 class Checker:
     """Evaluates calls, written as text, among a notebook's names."""
 
@@ -131,6 +143,29 @@ class Checker:
         """Try the small examples by which known mistakes are told apart."""
         if case := self._wrong_example(name):
             raise CheckFailed(self._explain(name, case, ""))
+
+    def use_version(self, name: str, student_id: object = "", number: int | None = None) -> int:
+        """From here on, a personal question is this student's version of it."""
+        asked = self.questions[name]
+        if number is None and not typed_id(student_id):
+            advice = "Type your id between the quotes after `student_id =`, and run that cell."
+            raise CheckFailed(Failure(difference=advice))
+        if number is None:
+            number = version_number(student_id, asked["stamp"], len(asked["versions"]))
+        self.questions = self.questions | {name: asked | asked["versions"][number]}
+        return number
+
+    def show_version(self, name: str, student_id: object) -> None:
+        if not typed_id(student_id):
+            print("Type your id between the quotes above, and run this cell again.")
+            return
+        number = self.use_version(name, student_id)
+        print(SHOWN.format(number=number + 1, id=typed_id(student_id)))
+        print(f"\n{_fill(self._asked(name, 'yours', ''))}")
+
+    def check_version(self, name: str, student_id: object = "", number: int | None = None) -> None:
+        self.use_version(name, student_id, number)
+        self.check(name, self._asked(name, "examples", {}))
 
     @staticmethod
     @functools.cache

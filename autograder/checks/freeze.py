@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
+from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, NbGraderPreprocessor
 
-from autograder.checks.catalogue import CATALOGUE_FILE, read_catalogue
+from autograder.checks.catalogue import CATALOGUE_FILE, read_catalogue, read_personal
 from autograder.checks.checker import CheckFailed, lookalike
 from autograder.checks.literal import literal, rounded
 from autograder.checks.mistakes import freeze_question
+from autograder.checks.personal import Personal
 from autograder.checks.recording import RecordingChecker, load_checker
 from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Cell, Notebook
@@ -41,20 +42,70 @@ class FreezeChecks(NbGraderPreprocessor):  # type: ignore[misc]
     """The first step of `nbgrader generate_assignment` for notebooks that use the checker."""
 
     def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:
+        if any(map(cells.is_frozen_checker, nb.cells)):  # nbgrader may list this step twice.
+            return nb, resources
         hidden = ClearHiddenTests(config=self.config)
         folder = Path(resources["metadata"]["path"]).resolve()
-        freeze(nb, folder, hidden.begin_test_delimeter, hidden.end_test_delimeter)
+        personal = resources["personal"] = self._personal(folder, resources["metadata"]["name"])
+        if personal:
+            solutions = ClearSolutions(config=self.config)
+            _add_personal(nb, personal)
+            _require_one_stub(
+                personal, solutions.begin_solution_delimeter, solutions.end_solution_delimeter
+            )
+        freeze(nb, folder, hidden.begin_test_delimeter, hidden.end_test_delimeter, personal)
         return nb, resources
+
+    def _personal(self, folder: Path, notebook: str) -> Personal | None:
+        """Of several notebooks, the last has it."""
+        seed = self.config.get("Autograder", {}).get("personal_seed")
+        if isinstance(seed, dict):
+            for name in (name for name in seed if not (folder.parent / name).is_dir()):
+                raise GraderError(f"personal_seed names {name!r}, which is no assignment's folder.")
+            seed = seed.get(folder.name)
+        is_last = notebook == max(path.stem for path in folder.glob("[!.]*.ipynb"))
+        found = read_personal(folder) if seed and is_last else None
+        return Personal(*found, seed=str(seed)) if found else None
+
+
+def _add_personal(notebook: Notebook, personal: Personal) -> None:
+    """After the last question, and so before any closing words."""
+    taken = {cells.grade_id(cell) for cell in notebook.cells}
+    added = personal.opening_cells(with_checker=cells.CHECKER_ID not in taken)
+    for name in sorted(taken & {*map(cells.grade_id, added), *personal.test_ids}):
+        raise GraderError(f"The personal question needs the cell id {name!r}. Rename that cell.")
+    after = max((i + 1 for i, cell in enumerate(notebook.cells) if cells.grade_id(cell)), default=0)
+    notebook.cells[after:after] = added
+    notebook.nbformat_minor = max(notebook.nbformat_minor, 5)
+    for number, cell in enumerate(notebook.cells):
+        cell.setdefault("id", f"cell-{number}")
+
+
+def _require_one_stub(personal: Personal, opening: str, closing: str) -> None:
+    solution = personal.part.solution
+    removed = _lines_between(solution, opening, closing)
+    kept = (line for n, line in enumerate(solution.split("\n"), 1) if n not in removed)
+    if removed and any("{{" in line for line in kept):
+        raise GraderError(
+            f"Every student gets the same stub of {personal.name}, so each {{{{ choice }}}} in its "
+            f"solution must stand between {opening} and {closing}."
+        )
 
 
 def freeze(
-    notebook: Notebook, folder: Path, hidden_opening: str, hidden_closing: str = "END HIDDEN TESTS"
+    notebook: Notebook,
+    folder: Path,
+    hidden_opening: str,
+    hidden_closing: str = "END HIDDEN TESTS",
+    personal: Personal | None = None,
 ) -> None:
     by_id = {cells.grade_id(cell): cell for cell in notebook.cells}
     catalogue = read_catalogue(folder)
     _require_cells(catalogue.keys() - by_id.keys(), folder)
     checker_cell = by_id.get(cells.CHECKER_ID)
     if checker_cell is None or "load_checker" not in checker_cell.source:
+        if personal:
+            raise GraderError("A personal question needs the cell id 'checker'. Rename that cell.")
         return
     questions = _outline(notebook)
     with cells.working_in(folder), contextlib.redirect_stdout(io.StringIO()):
@@ -62,12 +113,17 @@ def freeze(
         checker.namespace["checker"] = checker
         for cell, support in cells.with_support(notebook.cells):
             if cell is not checker_cell:
-                hidden = _hidden_lines(cell.source, hidden_opening, hidden_closing)
+                hidden = _lines_between(cell.source, hidden_opening, hidden_closing)
                 _run_source_cell(cell, support, checker, hidden)
         for name, question in catalogue.items():
             if name in by_id and cells.is_code(by_id[name]):
                 frozen = freeze_question(name, question, by_id[name].source, checker)
                 questions[name] = questions.get(name, {}) | frozen
+        if personal:
+            questions[personal.name] |= personal.freeze(checker.namespace)
+            questions[personal.name]["defines"] = [personal.name]
+            after = notebook.cells.index(by_id[personal.name]) + 1
+            notebook.cells[after:after] = personal.test_cells(hidden_opening, hidden_closing)
     checker_cell.source = _checker_source(questions)
     checker_cell.metadata.update(
         jupyter={"source_hidden": True}, cellView="form", tags=["hide-input"]
@@ -124,7 +180,7 @@ def _outline(notebook: Notebook) -> dict[str, dict[str, Any]]:
     return outline
 
 
-def _hidden_lines(source: str, opening: str, closing: str) -> list[int]:
+def _lines_between(source: str, opening: str, closing: str) -> list[int]:
     """Their numbers, from 1."""
     found, inside = [], False
     for number, line in enumerate(source.split("\n"), start=1):

@@ -81,7 +81,7 @@ def main() -> None:
     """
 
 
-for _command in (term.remove, term.reassign, term.totals, term.export):
+for _command in (term.remove, term.reassign, term.totals, term.similar, term.export):
     main.add_command(_command)
 
 

@@ -1,4 +1,4 @@
-"""The commands that work on grades already made: correct them, total them, export them."""
+"""The commands that work on grades already made: correct, total, compare and export them."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ import click
 
 import autograder
 from autograder import api
-from autograder.cli.shared import EXISTING_FILE, FILE, from_option, show, warn
+from autograder.cli.shared import EXISTING_FILE, FILE, from_option, nearby, show, warn
 from autograder.vocabulary.errors import GraderError
 
 _PLATFORMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
@@ -67,6 +67,27 @@ def totals(drop_lowest: int, folder: Path | None, output: Path) -> None:
     found = totals.totals(autograder.read_grades(folder, say=warn), weights, drop_lowest)
     totals.write_totals(found, output)
     show([f"Wrote {len(found)} totals to {output}.", *totals.cautions(found)])
+
+
+@click.command()
+@click.option("--assignment", metavar="NAME", help="Compare this assignment only.")
+@from_option
+def similar(assignment: str | None, folder: Path | None) -> None:
+    """List work that may have been copied, for you to judge. It changes no score."""
+    from autograder.course.folder import Course, choose_assignment
+    from autograder.report.publish import publish
+    from autograder.similar.compare import PAGE, TABLE, write_similar
+
+    course = Course.find()
+    with api.opened(folder, ".", warn) as (term, policy):
+        standings = publish(term, policy).standings
+        graded = {each.row.assignment for each in standings}
+        names = [name for name in course.assignment_names() if name in graded]
+        names = [choose_assignment(assignment, names)] if assignment else names
+        found = write_similar(course, term, standings, names, warn)
+    show(f"{each.name}: {each.compared} compared, {len(each.cases)} to look at." for each in found)
+    root = nearby(term.folder.root)
+    show([f"Side by side: {root / PAGE}", f"As a table:   {root / TABLE}"])
 
 
 @click.command()

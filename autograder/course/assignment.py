@@ -16,6 +16,7 @@ from traitlets.utils.importstring import import_item
 
 from autograder.checks.catalogue import CATALOGUE_FILE, Rubric, read_rubrics
 from autograder.checks.freeze import FreezeChecks
+from autograder.checks.personal import Personal
 from autograder.course.folder import Course
 from autograder.course.manifest import Manifest, manifest_of
 from autograder.course.packages import graders_state, imported_modules, is_installed, package_of
@@ -35,6 +36,7 @@ class Template:
     solutions: dict[str, str]
     """The instructor's answers, by cell id."""
     manifest: Manifest
+    personal: Personal | None = None
 
     @classmethod
     def of(
@@ -42,11 +44,12 @@ class Template:
     ) -> "Template":
         return cls(name, master, released, solutions, manifest_of(master, released, solutions))
 
-    def solved(self, answers: dict[str, str] | None = None) -> Notebook:
+    def solved(self, answers: dict[str, str] | None = None, version: int = 0) -> Notebook:
         """The released notebook with the solution filled in, but for any `answers` given."""
         notebook = copy.deepcopy(self.released)
-        for cell in filter(cells.is_answer, notebook.cells):
-            cell.source = (self.solutions | (answers or {})).get(cells.grade_id(cell), cell.source)
+        filled = self.solutions | (self.personal.answers(version) if self.personal else {})
+        for cell in notebook.cells:
+            cell.source = (filled | (answers or {})).get(cells.grade_id(cell), cell.source)
         return notebook
 
 
@@ -131,6 +134,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
         in_place = [replace(template.manifest, tests_can_wait=False) for template in templates]
         assignment = assignment.with_manifests(in_place)
     digest = hashlib.sha256(f"{graders_state(assignment.packages)}{sorted(theirs)}".encode())
+    digest.update("".join(t.personal.stamp for t in templates if t.personal).encode())
     for path in [*paths, *folder.glob(CATALOGUE_FILE)]:
         digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
     return replace(assignment, digest=digest.hexdigest())
@@ -145,7 +149,7 @@ def _steps(course: Course) -> list[Any]:
 def _prepare(course: Course, path: Path) -> Template:
     notebook = read_source(path)
     solutions = {cells.grade_id(c): c.source for c in notebook.cells if cells.is_answer(c)}
-    resources = {
+    resources: dict[str, Any] = {
         "nbgrader": {"assignment": path.parent.name, "notebook": path.stem},
         "metadata": {"path": str(path.parent), "name": path.stem},
     }
@@ -164,7 +168,9 @@ def _prepare(course: Course, path: Path) -> Template:
         raise GraderError(f"{path.relative_to(course.root)}: {cause}") from None
     for cell in (*master.cells, *notebook.cells):
         _drop_unused_pictures(cell)
-    return Template.of(path.stem, master, notebook, solutions)
+    if personal := resources.get("personal"):
+        solutions[personal.name] = personal.solutions[0]
+    return replace(Template.of(path.stem, master, notebook, solutions), personal=personal)
 
 
 def _drop_unused_pictures(cell: cells.Cell) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.record.attempt import Attempt
+from autograder.record.borrowed_ids import borrowed_ids
 from autograder.record.filing import Filing
 from autograder.record.gradebook import Key, Marks
 from autograder.record.groups import Memberships, group_work, read_groups
@@ -27,7 +28,7 @@ def read_standings(term: Term, policy: Policy) -> list[Standing]:
 
 class _Reader:
     def __init__(self, term: Term, policy: Policy) -> None:
-        self.filing, self.policy = term.filing(), policy
+        self.filing, self.people, self.policy = term.filing(), term.people, policy
         self.marks, self.max_scores = term.gradebook.marks(), term.gradebook.max_scores()
 
     def assignment(self, name: str, members: Memberships) -> Iterator[Standing]:
@@ -38,6 +39,8 @@ class _Reader:
         members = {
             student: group for student, group in members.items() if student in filing.enrolled
         }
+        alone = {s: attempt.result for s, attempt in work.items() if s not in shared.values()}
+        borrowed = borrowed_ids(alone, self.people)
         of_groups = {shared[group] for group in members.values() if group in shared}
         at_work = {members[student] for student in work if student in members}
         roster = filing.enrolled if name != UNKNOWN_ASSIGNMENT else {}
@@ -46,13 +49,16 @@ class _Reader:
             if group in shared and (shared[group] == student or not _stands_alone(own, group)):
                 yield self._of_work((student, name), work[shared[group]], group)
             elif own:
-                yield self._of_work((student, name), own)
+                yield self._of_work((student, name), own, also=borrowed.get(student))
             else:
                 yield self._of_nothing((student, name), group if group in at_work else "")
 
-    def _of_work(self, key: Key, attempt: Attempt, group: str = "") -> Standing:
+    def _of_work(
+        self, key: Key, attempt: Attempt, group: str = "", also: Note | None = None
+    ) -> Standing:
         holder = (attempt.student or "", key[1])
         notes = [*attempt.result.notes, *_remarks(self.filing, holder, attempt, group)]
+        notes += [also] if also else []
         result = attempt.result.model_copy(update={"notes": notes})
         found = self._standing(key, result, self.marks[holder], group, attempt.sender.id)
         return replace(found, attempt=attempt.id)

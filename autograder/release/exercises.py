@@ -4,10 +4,12 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import Assignment, Template
+from autograder.notebooks.cells import Notebook
 from autograder.score.grader import Grader
 from autograder.score.proof import Proof
 from autograder.vocabulary.errors import GraderError
+from autograder.vocabulary.result import Question
 
 
 def released_files(assignments: list[Assignment]) -> dict[Path, bytes]:
@@ -36,4 +38,31 @@ def verify(assignment: Assignment, grader: Grader) -> Proof:
                 "that test check something that the student writes, or give it 0 points.\n"
                 "Nothing was released."
             )
+    for template in (template for template in proved.templates if template.personal):
+        _verify_versions(template, proved, grader)
     return proof
+
+
+def _verify_versions(template: Template, assignment: Assignment, grader: Grader) -> None:
+    """Each version's solution earns all of the personal marks, and the public text none."""
+    personal = template.personal
+    assert personal
+    others = {each.name: each.solved() for each in assignment.templates}
+
+    def personal_part(notebook: Notebook) -> list[Question]:
+        result = grader.grade_notebooks(others | {template.name: notebook}, assignment)
+        return [question for question in result.questions if question.id in personal.test_ids]
+
+    for number, choice in enumerate(personal.choices):
+        for question in personal_part(template.solved(version=number)):
+            if question.score != question.points:
+                raise GraderError(
+                    f"The solution of {personal.name} fails {question.title!r} in the version "
+                    f"with {choice}:\n{question.failure}\nNothing was released."
+                )
+    pasted = template.solved({personal.name: personal.part.solution})
+    if any(question.score for question in personal_part(pasted)):
+        raise GraderError(
+            f"The solution of {personal.name} earns marks when it is pasted as it stands. Make "
+            "every test depend on a {{ choice }}.\nNothing was released."
+        )

@@ -11,6 +11,7 @@ from autograder.notebooks import cells
 from autograder.notebooks.cells import Cell
 from autograder.repair.matching import lines_of
 from autograder.vocabulary.note import Kind, Note
+from autograder.vocabulary.result import Version
 
 
 @dataclass(eq=False)
@@ -90,6 +91,7 @@ class Draft:
     clashing_names: set[str] = field(default_factory=set)
     without_scratch: dict[Placed, str] = field(default_factory=dict)
     """What to run instead, if scratch work turns out to cost marks."""
+    version: Version | None = None
     other_files: list[str] = field(default_factory=list)
     """The names of what was handed in with the notebook."""
 

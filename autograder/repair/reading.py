@@ -25,6 +25,8 @@ class SavedCell:
     marks: dict[str, Any]
     """Its nbgrader metadata, unchecked."""
     attachments: dict[str, Any]
+    printed: str = ""
+    """The start of its saved output."""
 
     @cached_property
     def grade_id(self) -> str:
@@ -83,13 +85,14 @@ def parse_notebook(data: bytes) -> SavedNotebook:
 
 
 def _cell(cell: dict[str, Any]) -> SavedCell:
-    metadata = _table(cell.get("metadata"))
+    metadata, outputs = _table(cell.get("metadata")), cell.get("outputs") or None
     return SavedCell(
         "code" if cell.get("cell_type") == "code" else "markdown",
         _text(cell.get("source", cell.get("input"))),
         _text(cell.get("id") or metadata.get("id")),
         _table(metadata.get("nbgrader")),
         _pictures(_table(cell.get("attachments"))),
+        _text(_table(outputs[0]).get("text"))[:200] if isinstance(outputs, list) else "",
     )
 
 

@@ -7,6 +7,7 @@ from autograder.repair import answers, doubts, scratch, written
 from autograder.repair.draft import Draft
 from autograder.repair.reading import SavedNotebook
 from autograder.repair.restoring import restore
+from autograder.repair.version import pin_version
 
 _STEPS = (
     answers.join_split_code,
@@ -19,10 +20,13 @@ _STEPS = (
 )
 
 
-def repair(notebook: SavedNotebook, template: Template, other_files: Sequence[str] = ()) -> Draft:
+def repair(
+    notebook: SavedNotebook, template: Template, other_files: Sequence[str] = (), student: str = ""
+) -> Draft:
     draft = restore(notebook.cells, template)
     draft.notes[:0] = notebook.notes
     draft.other_files = list(other_files)
     for step in _STEPS:
         step(draft)
+    pin_version(draft, notebook.cells, student)
     return draft

@@ -63,7 +63,7 @@ class Grader:
                     saved = read_notebook(path, self.sandbox.policy.limits.file_mb)
                 except Unreadable as cause:
                     return failed(submission, Kind.BAD_FILE.note(file=path.name, cause=str(cause)))
-                drafts[template.name] = repair(saved, template, own)
+                drafts[template.name] = repair(saved, template, own, submission.student)
         # Tests find the supporting files in a folder that no student's code can write.
         with self.sandbox.scratch(assignment.given) as ours, working_in(ours):
             return self._grade(submission, assignment, drafts)
@@ -90,6 +90,7 @@ class Grader:
         with contextlib.ExitStack() as folders:
             for template in assignment.templates:
                 if draft := drafts.get(template.name):
+                    result.version = draft.version or result.version
                     trial = Trial(template, self.sandbox, folders)
                     decision = decide(draft, trial, files)
                     feedback = explain(draft, trial, decision, safe_files)

@@ -91,6 +91,19 @@ class Kind(Enum):
     RENAMED = "{name} is not defined, but {other} is. Renamed?"
     NEVER_RUN = "{name} is written, but is not valid Python or is never run."
 
+    # Personal questions.
+    VERSION = "The personal part was graded as version {number}, for the id “{id}”."
+    NO_ID = "No id was typed, so the personal part was graded for the id that it was sent under."
+    ID_CHANGED = "The id was changed to “{id}” after the personal part was last shown."
+    NO_PERSONAL_PART = "This notebook seems to have been handed out without the personal part."
+    OTHER_DRAW = "This notebook was handed out with other versions of the personal part."
+    PERSONAL_IS_OFF = "This notebook has a personal part, which is now off and was not graded."
+    OTHERS_ID = (
+        "The id typed for the personal part, “{id}”, is that of {owner}.",
+        Audience.INSTRUCTOR,
+    )
+    SAME_ID = "The id “{id}” was also typed by {others}.", Audience.INSTRUCTOR
+
     # The record.
     REPLACES_BETTER = (
         "It replaces work that had earned more: {score:g} automatic marks.",

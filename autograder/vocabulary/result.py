@@ -29,11 +29,21 @@ class Question(BaseModel):
     """Of the work that a mark here is for, to notice when that changes."""
 
 
+class Version(BaseModel):
+    """Of a personal question."""
+
+    number: int
+    """From 0. People are shown one more."""
+    id: str
+    """As the student typed it; "" if they typed none."""
+
+
 class Result(BaseModel):
     submission: Submission
     notebooks: list[str] = []
     questions: list[Question] = []
     notes: list[Note] = []
+    version: Version | None = None
     timeout: float = 0
     packages: dict[str, str] = {}
     """The versions of those that the notebooks import; "" for one that was not installed."""

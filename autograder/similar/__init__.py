@@ -1,0 +1,1 @@
+"""Evidence of copying, for an instructor to judge. Nothing here is recorded, or changes a score."""

@@ -1,0 +1,98 @@
+"""What is compared: the students' cells, the solution, and what anyone might write."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from autograder.checks.catalogue import ANSWERS_FOLDER, read_catalogue
+from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.notebooks import cells
+from autograder.record.folder import GradingFolder
+from autograder.repair.matching import lines_of
+from autograder.similar.evidence import SOLUTION
+from autograder.similar.pieces import LONGEST, Piece, pieces_of
+from autograder.vocabulary.result import Result
+
+ADDED = "added cell"
+
+
+class Cell(NamedTuple):
+    question: str
+    text: str
+    is_code: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    student: str
+    cells: list[Cell]
+    result: Result | None = None
+    group: str = ""
+
+    @cached_property
+    def pieces(self) -> list[tuple[str, Piece]]:
+        """Each with its question."""
+        return [
+            (cell.question, piece)
+            for cell in self.cells
+            for piece in pieces_of(cell.text, is_code=cell.is_code)
+            if piece.runs
+        ]
+
+    def answer(self, question: str) -> str:
+        return next((cell.text for cell in self.cells if cell.question == question), "")
+
+    def is_apart_from(self, other: "Work") -> bool:
+        """Members of a group may share."""
+        return self is not other and (not self.group or self.group != other.group)
+
+
+def students_cells(folder: GradingFolder, result: Result, assignment: Assignment) -> list[Cell]:
+    issued = {lines_of(c.source) for t in assignment.templates for c in t.released.cells}
+    found = []
+    for path in filter(lambda path: path.exists(), folder.notebooks_of(result).values()):
+        for cell in json.loads(path.read_bytes())["cells"]:
+            text = "".join(cell["source"])
+            if not cells.is_read_only(cell) and lines_of(text) not in issued:
+                found.append(Cell(cells.grade_id(cell) or ADDED, text, cells.is_code(cell)))
+    return found
+
+
+def solution_of(assignment: Assignment) -> Work:
+    answers = [
+        Cell(name, template.solutions[name], cells.is_code(cell))
+        for template in assignment.templates
+        for cell in template.master.cells
+        if (name := cells.grade_id(cell)) in template.solutions
+    ]
+    return Work(SOLUTION, answers)
+
+
+def given_runs(course: Course, assignment: Assignment, reading: Iterable[str]) -> set[int]:
+    """Those of the handout and of the course's reading, which anyone may quote."""
+    texts = [cell.source for t in assignment.templates for cell in t.released.cells]
+    for path in (path for pattern in reading for path in course.root.glob(pattern)):
+        texts += path.read_text("utf-8", "replace").split("```")
+    return _runs(texts)
+
+
+def plain_runs(course: Course, assignment: Assignment) -> set[int]:
+    """Those of the answers, right and wrong, that the course's author expected."""
+    folder, solution = course.source_folder / assignment.name, solution_of(assignment)
+    texts = [cell.text for cell in solution.cells]
+    texts += [path.read_text("utf-8-sig") for path in folder.glob(f"{ANSWERS_FOLDER}/*/*.py")]
+    for name, question in read_catalogue(folder).items():
+        texts += [form for m in question.mistakes for form in m.forms(solution.answer(name))]
+    return _runs(texts)
+
+
+def _runs(texts: Iterable[str]) -> set[int]:
+    def pieces(text: str) -> Iterator[Piece]:
+        for start in range(0, len(text), LONGEST):
+            yield from pieces_of(text[start:], is_code=True)
+            yield from pieces_of(text[start:], is_code=False)
+
+    return {run for text in texts for piece in pieces(text) for run in piece.runs}
