@@ -10,6 +10,9 @@ parts:
       - file: book/wander
       - file: book/way-back
       - file: book/training
+      - file: book/convolutions
+      - file: book/transformers
+      - file: book/own-model
       - file: book/any-activation
       - file: book/stability
   - caption: Assignments

@@ -10,7 +10,7 @@ from transformers import ResNetConfig, ResNetForImageClassification
 
 from initlab import check_model
 
-ROUNDS = 5
+ROUNDS = 3
 BATCH = 8
 MOST_PASSES = 3
 

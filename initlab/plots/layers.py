@@ -29,7 +29,7 @@ def plot_layers(
         low, high = ax.get_ylim()
         # Two decades at least, or a steady signal's small wobbles would fill the panel.
         room = math.sqrt(max(1.0, 100 * low / high))
-        ax.set(title=title, xlabel="layer", ylim=(low / room, high * room))
+        ax.set(title=title, xlabel="layers passed", ylim=(low / room, high * room))
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     forward.set_ylabel("spread")
     figure.legend(loc="outside lower center", ncols=3)

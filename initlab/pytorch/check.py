@@ -86,7 +86,7 @@ def _trace(model: nn.Module, inputs: Any, named_inputs: Any, loss: Loss | None) 
         if main is not None:
             size = size_of(main.nan_to_num(math.nan, math.inf, 0.0), examples)
             scores = recorder.scores.get(main) or size_of_scores(main, examples)
-        value, norm = _go_back(model, output, results, loss)
+        value, norm = _go_back(recorder, output, results, loss)
     return Trace(model, recorder.calls, last, size, scores, norm, value)
 
 
@@ -96,9 +96,9 @@ def _rank(recorder: Recorder, result: Tensor) -> tuple[int, int]:
 
 
 def _go_back(
-    model: nn.Module, output: Any, results: list[Tensor], loss: Loss | None
+    recorder: Recorder, output: Any, results: list[Tensor], loss: Loss | None
 ) -> tuple[float, float]:
-    """Return the loss (0 without one), and the largest norm of the gradient at an output."""
+    """Note each layer's gradient. Return the loss, or 0, and the gradient's norm at the output."""
     value = 0.0
     if loss is None:
         ends = floats_in(output)
@@ -114,7 +114,7 @@ def _go_back(
         value = float(ends[0].detach())
     ends = [end for end in ends if end.requires_grad]
     results = [result for result in results if result.requires_grad]
-    if not ends:
+    if not ends or not recorder.outputs:
         return value, 0.0
     generator = torch.Generator().manual_seed(0)
     directions = [
@@ -123,7 +123,10 @@ def _go_back(
         else (torch.randn(end.shape, generator=generator) / math.sqrt(end.numel())).to(end)
         for end in ends
     ]
-    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    gradients = torch.autograd.grad(ends, results + parameters, directions, allow_unused=True)
+    wanted: list[Any] = results + [edge for _, edge in recorder.outputs]
+    gradients = torch.autograd.grad(ends, wanted, directions, allow_unused=True)
+    for (call, _), gradient in zip(recorder.outputs, gradients[len(results) :], strict=True):
+        if gradient is not None:
+            call.gradient = max(spread_of(gradient), call.gradient or 0.0)
     norms = [spread_of(g) * math.sqrt(g.numel()) for g in floats_in(gradients[: len(results)])]
     return value, max(norms, default=0.0)

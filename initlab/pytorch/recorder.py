@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from torch import Tensor, nn
+from torch.autograd.graph import GradientEdge, get_gradient_edge
 from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
 
@@ -16,7 +17,6 @@ from initlab.pytorch.measures import (
     share,
     size_of,
     size_of_scores,
-    spread_of,
     tensors_in,
 )
 from initlab.pytorch.trace import Activation, Call
@@ -51,6 +51,7 @@ class Recorder(TorchFunctionMode):
     def __init__(self, model: nn.Module, frozen: set[str], inputs: Any, examples: int) -> None:
         super().__init__()
         self.calls: list[Call] = []
+        self.outputs: list[tuple[Call, GradientEdge]] = []  # as they were before any in-place step
         self.scores: Any = WeakIdKeyDictionary()  # a softmax's result → the size of its input
         self._sources = WeakIdKeyDictionary()  # a tensor → the deepest call behind it, or None
         self._started: list[tuple[Call | None, Size | None]] = []
@@ -96,7 +97,7 @@ class Recorder(TorchFunctionMode):
         if not results or self.source(results) is not parent:
             return None
         if isinstance(output, Tensor):
-            # A view loses its hook if the next step works in place.
+            # A view drops out of the graph if the next step works in place.
             results = [output := output.clone()]
         call = Call(
             name=name,
@@ -112,9 +113,7 @@ class Recorder(TorchFunctionMode):
         )
         self.calls.append(call)
         self._mark(results, call)
-        for result in results:
-            if result.requires_grad:
-                result.register_hook(partial(_note_gradient, call))  # type: ignore[no-untyped-call]
+        self.outputs += [(call, get_gradient_edge(r)) for r in results if r.requires_grad]
         return output
 
     def __torch_function__(
@@ -187,8 +186,3 @@ def _softmax(scores: Size, shares: Tensor, axis: Any) -> Activation:
 
 def _depth(call: Call | None) -> int:
     return call.depth if call else 0
-
-
-def _note_gradient(call: Call, gradient: Tensor | None) -> None:
-    if gradient is not None:
-        call.gradient = max(spread_of(gradient), call.gradient or 0.0)

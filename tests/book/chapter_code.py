@@ -19,6 +19,15 @@ class Chapter:
     printed: list[list[str]]  # the words of each print call
     variables: SimpleNamespace  # as the last cell left them
 
+    def says(self, *phrases):
+        assert [phrase for phrase in phrases if phrase not in self.prose] == []
+
+    def table(self, last_heading, rows):
+        """The numbers of the rows printed under the heading that ends with these words."""
+        ending = last_heading.split()
+        (start,) = (i for i, words in enumerate(self.printed) if words[-len(ending) :] == ending)
+        return np.array(self.printed[start + 1 : start + 1 + rows], dtype=float)
+
 
 def run_chapter(name):
     cells = read_myst_markdown_notebook((BOOK / f"{name}.md").read_text(encoding="utf-8")).cells

@@ -6,7 +6,7 @@ import pytest
 from initlab import activation_profile
 from initlab.moments import log_slope
 from initlab.variance_map import VarianceMap
-from tests.book.chapter_code import run_chapter
+from tests.book.chapter_code import BOOK, run_chapter
 
 
 @pytest.fixture(scope="module")
@@ -18,14 +18,10 @@ def chi(name):
     return activation_profile(name).chi
 
 
-def assert_says(chapter, *phrases):
-    assert [phrase for phrase in phrases if phrase not in chapter.prose] == []
-
-
 def test_three_fates_of_a_five_per_cent_error(chapter):
     elu, relu, silu = (float(words[1]) for words in chapter.printed[:3])
     assert (elu, relu) == pytest.approx((1, 1.05), abs=0.003)
-    assert_says(chapter, f"grown to {silu:.1f} times")
+    chapter.says(f"grown to {silu:.1f} times")
 
 
 def test_no_gain_saves_silu_and_its_slope_eases_on_both_sides():
@@ -47,8 +43,7 @@ def test_the_safe_depths(chapter):
     gelu = chi("gelu")
     mish, silu = (activation_profile(name).max_depth for name in ("mish", "silu"))
     assert chi("silu") - chi("mish") < 0.1
-    assert_says(
-        chapter,
+    chapter.says(
         f"fraction is {math.log(10, gelu):.1f}: an error grows {gelu**28:.1f}-fold in 28 layers "
         f"and {gelu**29:.1f}-fold in 29",
         f"safe for {mish} layers, the other for {silu}.",
@@ -59,7 +54,7 @@ def test_one_part_in_a_billion_is_too_much_for_relu3(chapter):
     profile = activation_profile("relu3", 20)
     q = profile.sigma_star**2
     last = VarianceMap("relu3", profile.sigma_star).orbit(q * (1 + 1e-9), 20)[-1]
-    assert_says(chapter, f"log-error of {profile.growth / 1e9:.2f}", f"is {last / q:.0f} times too")
+    chapter.says(f"log-error of {profile.growth / 1e9:.2f}", f"is {last / q:.0f} times too")
     assert round(float(np.finfo(np.float32).eps) / 2 * 1e9) == 60
 
 
@@ -74,18 +69,34 @@ def test_chi_predicts_wide_networks(chapter):
 
 def test_narrow_networks_fall_short(chapter):
     assert 0.35 < chapter.variables.median / chi("silu") ** 16 < 0.5
-    assert_says(chapter, f"the predicted {chi('silu') ** 16:.2f}.")
+    chapter.says(f"the predicted {chi('silu') ** 16:.2f}.")
 
 
 def test_the_bounded_rows(chapter):
     tanh, sigmoid = map(activation_profile, ("tanh", "sigmoid"))
     assert log_slope("tanh", tanh.sigma_star) == pytest.approx(tanh.chi)
-    assert_says(
-        chapter,
+    chapter.says(
         rf"a $\chi$ of {sigmoid.chi:.3f}",
         f"as printed gives {log_slope('sigmoid', sigmoid.sigma_star):.2f}.",
         f"point, {sigmoid.sigma_star:.3f}, is twice tanh's {tanh.sigma_star:.3f}",
     )
+
+
+def test_the_gated_units(chapter):
+    rows = {words[0]: words[1:] for words in chapter.printed if words[0].endswith("GLU")}
+    assert {unit: [sigma, chi, depth] for unit, (sigma, chi, _, depth) in rows.items()} == {
+        "ReGLU": ["1.189", "2.000", "3"],
+        "GEGLU": ["1.222", "2.112", "3"],
+        "SwiGLU": ["1.269", "2.165", "2"],
+    }
+    for _, slope, measured, _ in rows.values():
+        assert float(measured) == pytest.approx(float(slope), abs=0.005)
+    guide = (BOOK / "which-init.md").read_text("utf-8").splitlines()
+    for unit in ("GEGLU", "SwiGLU"):
+        (row,) = (line for line in guide if line.startswith(f"| {unit}"))
+        sigma = float(rows[unit][0])
+        assert f" {sigma:.2f} | ${sigma**2:.2f} / n_" in row
+        assert f"after {rows[unit][-1]} layers" in row
 
 
 def test_chi_is_not_chi_1(chapter):
@@ -104,8 +115,7 @@ def test_a_large_error_grows_less_than_the_slope_predicts(chapter):
 
 def test_the_exercises(chapter):
     before, after = (VarianceMap("relu2", gain).fixed_points()[0] for gain in (1, 0.99))
-    assert_says(
-        chapter,
+    chapter.says(
         rf"\approx {math.log(10, 1.25):.1f}$",
         f"{1.25**10:.1f}-fold",
         f"{1.25**11:.1f}-fold",

@@ -12,6 +12,7 @@ from . import (
     freshness,
     held_back,
     secrecy,
+    stored_results,
     vendor,
 )
 
@@ -21,6 +22,7 @@ __all__ = ["setup"]
 def setup(app: Sphinx) -> ExtensionMetadata:
     for part in (
         freshness,
+        stored_results,
         secrecy,
         held_back,
         credits,
