@@ -1,6 +1,6 @@
 """Time the eleven rows of the stability table in initlab and in AnyInit, caches cold.
 
-Run it from the project's root: python benchmarks/table.py
+Run it from the project's root: OPENBLAS_NUM_THREADS=1 python benchmarks/table.py
 """
 
 import csv
@@ -20,7 +20,7 @@ from initlab import activation_profile
 from initlab.activations import get_activation
 
 PRECISE_TABLE = Path(__file__).parents[1] / "tests" / "initlab" / "precise-table.csv"
-TARGET_SPEED_UP = 20
+TARGET_BY_NAME, TARGET_AS_FUNCTIONS = 50, 1.5  # times faster than AnyInit
 TARGET_ERROR = 1e-9
 
 Row = tuple[float, float]  # χ and σ*
@@ -88,14 +88,15 @@ def main(rounds: int) -> None:
     click.echo(f"{f'median of {rounds}':<24}{'wall ms':>9}{'CPU ms':>9}{'largest error':>15}")
     for label, (wall, cpu, error) in zip(contenders, medians, strict=True):
         click.echo(f"{label:<24}{wall * 1e3:>9.1f}{cpu * 1e3:>9.1f}{error:>15.1e}")
-    for label, (ours, theirs, _) in {"Median": medians, "First round": runs[0]}.items():
+    for label, (named, theirs, unknown) in {"Median": medians, "First round": runs[0]}.items():
         click.echo(
-            f"{label}: initlab is {theirs.wall / ours.wall:.0f} times faster by the clock, "
-            f"{theirs.cpu / ours.cpu:.0f} times by CPU."
+            f"{label}, by CPU: initlab is {theirs.cpu / named.cpu:.0f} times faster by name, and "
+            f"{theirs.cpu / unknown.cpu:.2f} times as functions."
         )
-    ours, theirs, _ = medians
-    if theirs.wall < TARGET_SPEED_UP * ours.wall or ours.error > TARGET_ERROR:
-        sys.exit(f"Missed the target: {TARGET_SPEED_UP} times faster, within {TARGET_ERROR:g}.")
+    named, theirs, unknown = medians
+    for ours, target in ((named, TARGET_BY_NAME), (unknown, TARGET_AS_FUNCTIONS)):
+        if theirs.cpu < target * ours.cpu or ours.error > TARGET_ERROR:
+            sys.exit(f"Missed the target: {target} times faster, within {TARGET_ERROR:g}.")
 
 
 if __name__ == "__main__":

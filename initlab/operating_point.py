@@ -38,7 +38,7 @@ def find_operating_point(activation: Activation) -> OperatingPoint:
 
 def _locate(integrand: Integrand) -> OperatingPoint:
     name = integrand.activation.name
-    survey = _Survey.of(integrand, Mesh.second_moment, target=1.0)
+    survey = _Survey.of(integrand, target=1.0, about_mean=False)
     if crossings := survey.crossings():
         return OperatingPoint(*_only(crossings, f"The second moment of {name} equals 1"), True)
     if -1 in survey.sides:
@@ -63,7 +63,7 @@ def _substitute_point(integrand: Integrand, moments: "_Survey") -> OperatingPoin
     below += ", so it is infeasible, and there is no substitute point"
     if variance <= 1e-18 * moments.largest:
         raise _refusal(integrand, f"{below}: its variance falls to 0 as σ grows.")
-    crossings = _Survey.of(integrand.less(mean), Mesh.variance, variance / 2).crossings()
+    crossings = _Survey.of(integrand.less(mean), variance / 2, about_mean=True).crossings()
     if not crossings:
         raise _refusal(integrand, f"{below}: its variance is never half its limit.")
     return OperatingPoint(*_only(crossings, f"The variance of {name} is half its limit"), False)
@@ -117,28 +117,27 @@ def _limits_from_averages(integrand: Integrand, moments: "_Survey") -> tuple[flo
 
 @dataclass(frozen=True)
 class _Survey:
-    """A statistic of f(z), followed across every σ to see where it meets its target."""
+    """E[f²], or Var[f], followed across every σ to see where it meets its target."""
 
     mesh: Mesh
-    statistic: Callable[[Mesh, float], Estimate]
     target: float
+    about_mean: bool
     estimates: dict[float, Estimate]  # by σ, ascending
 
     @classmethod
-    def of(
-        cls, integrand: Integrand, statistic: Callable[[Mesh, float], Estimate], target: float
-    ) -> "_Survey":
+    def of(cls, integrand: Integrand, target: float, about_mean: bool) -> "_Survey":
         sigmas = _SIGMAS_FOR_NAMES if integrand.named else _SIGMAS_FOR_FUNCTIONS
         mesh = Mesh.across(integrand, np.array(sigmas), target)
-        estimates = {sigma: statistic(mesh, sigma) for sigma in sigmas}
+        statistic = mesh.variance if about_mean else mesh.second_moment
+        estimates = dict(zip(sigmas, mesh.estimates(sigmas, about_mean), strict=True))
         # A peak or a dip may cross the target and come back between two neighbouring spreads.
         for (left, before), (right, after) in pairwise(list(estimates.items())):
             gap = abs(before.value - target)
             near = max(before.error, 1e-9 * target) < gap < abs(before.slope) + abs(after.slope)
             if near and before.slope * after.slope < 0:
-                turn = _root(lambda sigma: statistic(mesh, sigma).slope, left, right)
-                estimates[turn] = statistic(mesh, turn)
-        return cls(mesh, statistic, target, dict(sorted(estimates.items())))
+                turn = _root(lambda sigma: statistic(sigma).slope, left, right)
+                estimates[turn] = statistic(turn)
+        return cls(mesh, target, about_mean, dict(sorted(estimates.items())))
 
     @property
     def span(self) -> str:
@@ -171,22 +170,28 @@ class _Survey:
         """Each σ at which the statistic passes its target, with the log-slope there."""
         decided = [pair for pair in zip(self.estimates, self.sides, strict=True) if pair[1]]
         return [
-            self._polish(_root(self._excess(self.mesh), left, right))
+            self._polish(self._guess(left, right))
             for (left, before), (right, after) in pairwise(decided)
             if before != after
         ]
 
-    def _excess(self, mesh: Mesh) -> Callable[[float], float]:
-        return lambda sigma: self.statistic(mesh, sigma).value - self.target
+    def _guess(self, left: float, right: float) -> float:
+        """The crossing on the rough mesh. On logarithmic axes the curve is nearly straight."""
+
+        def log_ratio(log_sigma: float) -> float:
+            value = self.mesh.value(math.exp(log_sigma), self.about_mean)
+            return math.log(max(value / self.target, 1e-300))
+
+        return math.exp(brentq(log_ratio, math.log(left), math.log(right), xtol=1e-10))
 
     def _polish(self, guess: float) -> tuple[float, float]:
         mesh = Mesh.near(self.mesh.integrand, guess, self.target)
-        excess = cache(self._excess(mesh))
+        excess = cache(lambda sigma: mesh.value(sigma, self.about_mean) - self.target)
         for reach in (1 + 1e-9, 1.0001, 1.02, 1.2):
             if excess(guess / reach) * excess(guess * reach) < 0:
                 sigma = _root(excess, guess / reach, guess * reach)
-                mesh.require_accuracy(sigma)
-                value, slope, error, missing = self.statistic(mesh, sigma)
+                moment = mesh.require_accuracy(sigma)
+                value, slope, error, missing = mesh.variance(sigma) if self.about_mean else moment
                 if error + missing <= ACCURACY * abs(slope):
                     return sigma, slope / value
                 break

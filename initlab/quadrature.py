@@ -7,6 +7,7 @@ Panels cover z > 0, and each holds f(z) and f(-z) together.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -28,16 +29,23 @@ _NODES = chebyshev.chebpts2(_DEGREE + 1)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _DEGREE))
 _WEIGHTS = chebyshev.chebval(1.0, chebyshev.chebint(_TO_COEFFICIENTS, lbnd=-1)) / 2
 _TO_SLOPES = 2 * chebyshev.chebval(_NODES, chebyshev.chebder(_TO_COEFFICIENTS))
-_TO_HIGHEST_TERMS = _TO_COEFFICIENTS[-4:].T
+_TO_HIGHEST_TERMS = _TO_COEFFICIENTS[-4:]
+_STEPS = (_NODES[:, None] + 1) / 2  # from a panel's left edge, in widths
+_SIGNS = np.array([1.0, -1.0])[:, None, None]
 
 _FURTHEST = 37.0  # in spreads; past it the Gaussian density underflows
+_FLAT = 1e-6  # in spreads; short of it the density equals its peak, to twelve digits
 _EDGES = np.append(np.arange(0.5, 5, 0.5), np.arange(5, _FURTHEST + 1))  # in spreads
+_ROOT_TWO_PI = math.sqrt(2 * math.pi)
 _NEGLIGIBLE = 1e-280
 _LARGEST_VALUE = 1e140  # leaves room to square and to sum
 _MOST_PANELS = 200_000
 _MOST_SURVEY_PANELS = 3000
+# Long jobs go in batches that fit the processor's cache.
+_PANELS_AT_ONCE, _SPREADS_AT_ONCE = 500, 8
 # Keeps nodes off round numbers, where formulas such as (z - 1) / |z - 1| have no value.
 _OFF_ROUND = 0.9876543211234
+_COMB = 2 * _OFF_ROUND * np.expm1(np.arange(1, 24_000) / 8192)  # panel edges, in spreads
 
 
 class Estimate(NamedTuple):
@@ -94,15 +102,39 @@ class Integrand:
         """Search a user's function for narrow features that wide panels would step over."""
         if self.named:
             return self
-        edges = self.within_reach(2 * sigma * _OFF_ROUND * np.expm1(np.arange(1, 24_000) / 8192))
-        panels = _Panels.sample(self, edges[:-1], edges[1:])
-        rough = np.flatnonzero(panels.error > 1e-10 * panels.squares.sum(axis=1))
-        rough = rough[np.argsort(-panels.error[rough])]
-        found = np.column_stack([panels.left[rough], panels.right[rough]]).ravel()
+        edges = self.within_reach(sigma * _COMB)
+        batches = (
+            edges[i : i + _PANELS_AT_ONCE + 1] for i in range(0, len(edges) - 1, _PANELS_AT_ONCE)
+        )
+        errors = np.concatenate([self._roughness(batch) for batch in batches])
+        rough = np.flatnonzero(errors)
+        rough = rough[np.argsort(-errors[rough])]
+        found = np.column_stack([edges[rough], edges[rough + 1]]).ravel()
         return replace(self, landmarks=(*found.tolist(), *self.landmarks))
 
+    def _roughness(self, edges: Array) -> Array:
+        """Each panel's error, or 0 where a polynomial fits."""
+        width = np.diff(edges)
+        _, _, squares, misfit = self.fit(edges[:-1], width)
+        return np.where(misfit > 1e-10 * (_WEIGHTS @ squares).sum(axis=0), width * misfit, 0.0)
+
+    def fit(self, left: Array, width: Array) -> tuple[Array, Array, Array, Array]:
+        """The nodes z, f(±z), their squares, and how badly a polynomial fits each panel.
+
+        Panels lie along the last axis, since NumPy is slow along a short one.
+        """
+        z = left + width * _STEPS
+        values = self.activation(z * _SIGNS) - self.centre
+        size = np.abs(values).max(axis=1)
+        if not size.max() < _LARGEST_VALUE:
+            raise self.no_value(z.T.ravel())
+        squares = values**2
+        misfit = np.abs(_TO_HIGHEST_TERMS @ squares).sum(axis=1)
+        misfit += np.abs(_TO_HIGHEST_TERMS @ values).sum(axis=1) * size
+        return z, values, squares, misfit[0] + misfit[1]
+
     def within_reach(self, edges: Array) -> Array:
-        reachable = np.unique(np.clip(edges, self.inner, self.outer))
+        reachable = np.unique(edges.clip(self.inner, self.outer))
         if len(reachable) < 2:
             raise self.no_value(edges)
         return reachable
@@ -122,6 +154,8 @@ class Integrand:
 
 
 class _Panels(NamedTuple):
+    """In ascending order."""
+
     left: Array
     right: Array
     error: Array
@@ -132,35 +166,27 @@ class _Panels(NamedTuple):
     @classmethod
     def sample(cls, integrand: Integrand, left: Array, right: Array) -> Self:
         width = right - left
-        z = left[:, None] + width[:, None] * (_NODES + 1) / 2
-        values = integrand.activation([z, -z]) - integrand.centre
-        size = np.abs(values).max(axis=2)
-        if not (size < _LARGEST_VALUE).all():
-            raise integrand.no_value(z.ravel())
-        squares = values**2
-        misfit = np.abs(squares @ _TO_HIGHEST_TERMS).sum(axis=2)
-        misfit += np.abs(values @ _TO_HIGHEST_TERMS).sum(axis=2) * size
+        z, values, squares, misfit = integrand.fit(left, width)
         weights = width[:, None] * _WEIGHTS
-        return cls(
-            left,
-            right,
-            width * misfit.sum(axis=0),
-            z,
-            weights * values.sum(axis=0),
-            weights * squares.sum(axis=0),
-        )
+        sums, squares = (weights * (plus + minus).T for plus, minus in (values, squares))
+        return cls(left, right, width * misfit, z.T.copy(), sums, squares)
 
     def split(self, integrand: Integrand, chosen: NDArray[np.intp]) -> "_Panels":
         edges = np.linspace(self.left[chosen], self.right[chosen], 5)
         quarters = self.sample(integrand, edges[:-1].ravel(), edges[1:].ravel())
-        kept = (np.delete(column, chosen, axis=0) for column in self)
-        return _Panels(*map(np.concatenate, zip(kept, quarters, strict=True)))
+        order = np.argsort(np.append(self.left, quarters.left))
+        order = order[~np.isin(order, chosen)]
+        return _Panels(*(np.concatenate(pair)[order] for pair in zip(self, quarters, strict=True)))
+
+
+def _bell(x_squared: Array) -> Array:
+    """The Gaussian density at x spreads, as a share of its peak."""
+    within = x_squared < (_FURTHEST + 0.5) ** 2
+    return np.exp(-0.5 * x_squared, out=np.zeros(x_squared.shape), where=within)
 
 
 def _density(z: Array, sigma: float | Array) -> Array:
-    x = z / sigma
-    inside = np.exp(-0.5 * np.minimum(x, _FURTHEST + 0.5) ** 2) * (x < _FURTHEST + 0.5)
-    return np.asarray(inside / (sigma * math.sqrt(2 * math.pi)))
+    return _bell((z / sigma) ** 2) / (sigma * _ROOT_TWO_PI)
 
 
 @dataclass(frozen=True)
@@ -174,7 +200,9 @@ class Mesh:
     @classmethod
     def near(cls, integrand: Integrand, sigma: float, scale: float = 0.0) -> Self:
         """A mesh that is as exact as it can be for spreads close to sigma."""
-        spreads = np.append(integrand.towards_zero(_EDGES[0], 64), _EDGES)
+        # No named activation grows fast enough for its far tails to count beside a scale.
+        outwards = _EDGES[_EDGES <= 12] if integrand.named and scale else _EDGES
+        spreads = np.concatenate([integrand.towards_zero(_EDGES[0], 64), outwards])
         edges = np.append(sigma * _OFF_ROUND * spreads, integrand.landmarks)
         return cls._refined(integrand, edges, np.array([sigma]), scale, 1e-11, _MOST_PANELS)
 
@@ -202,43 +230,68 @@ class Mesh:
         while (count := len(panels.left)) < most_panels:
             if count > _MOST_PANELS // 5:  # so rough that only the promise is worth chasing
                 tolerance = ACCURACY / 10
-            level = _density(panels.right, column) @ panels.squares.sum(axis=1)
+            density = _density(np.concatenate([panels.left, panels.right[-1:]]), column)
+            level = density[:, 1:] @ panels.squares.sum(axis=1)
             allowed = tolerance * np.maximum(level, max(scale, _NEGLIGIBLE))
-            share = _density(panels.left, column) * panels.error / allowed[:, None]
-            share[share.sum(axis=1) <= 1] = 0.0
+            coarse = density[:, :-1] @ panels.error > allowed
+            if not coarse.any():
+                break
+            share = density[coarse, :-1] * panels.error / allowed[coarse, None]
             share[:, panels.right - panels.left < 1e-14 * panels.right] = 0.0
             guilty = np.flatnonzero(share.max(axis=0) > 1 / count)
             if not guilty.size:
                 break
             # Small spreads go first: at large ones a periodic function can never be resolved.
-            urgency = (share[:, guilty] / column).max(axis=0)
+            urgency = (share[:, guilty] / column[coarse]).max(axis=0)
             panels = panels.split(integrand, guilty[np.argsort(-urgency)[: most_panels // 30]])
-        order = np.argsort(panels.left)
-        return cls(integrand, _Panels(*(column[order] for column in panels)), scale)
+        return cls(integrand, panels, scale)
 
     def mean(self, sigma: float) -> float:
         return float(np.vdot(self.panels.sums, _density(self.panels.z, sigma)))
 
     def second_moment(self, sigma: float) -> Estimate:
-        return self._estimate(sigma, about_mean=False)
+        return self.estimates([sigma], about_mean=False)[0]
 
     def variance(self, sigma: float) -> Estimate:
-        return self._estimate(sigma, about_mean=True)
+        return self.estimates([sigma], about_mean=True)[0]
 
-    def _estimate(self, sigma: float, about_mean: bool) -> Estimate:
+    def value(self, sigma: float, about_mean: bool) -> float:
+        """An estimate's value alone, which is much quicker, for a search."""
+        bell, area = _bell((self.panels.z / sigma) ** 2), sigma * _ROOT_TWO_PI
+        mean = np.vdot(self.panels.sums, bell) / area if about_mean else 0.0
+        return float(np.vdot(self.panels.squares, bell) / area - mean**2)
+
+    def estimates(self, sigmas: Sequence[float], about_mean: bool) -> list[Estimate]:
+        """The second moment, or the variance, at each of some ascending spreads."""
+        batches = (
+            sigmas[i : i + _SPREADS_AT_ONCE] for i in range(0, len(sigmas), _SPREADS_AT_ONCE)
+        )
+        return [
+            Estimate(*row, sum(self._uncovered(sigma)))
+            for batch in batches
+            for sigma, *row in zip(batch, *self._averages(np.array(batch), about_mean), strict=True)
+        ]
+
+    def _averages(self, sigmas: Array, about_mean: bool) -> list[list[float]]:
+        """Values, slopes and errors."""
         panels = self.panels
-        used = slice(np.searchsorted(panels.left, _FURTHEST * sigma))
-        density = _density(panels.z[used], sigma)
-        # The density's own slope by log Var(z), so the activation needs no derivative.
-        density_slope = density * ((panels.z[used] / sigma) ** 2 - 1) / 2
-        value = np.vdot(panels.squares[used], density)
-        slope = np.vdot(panels.squares[used], density_slope)
+        start = panels.right.searchsorted(_FLAT * sigmas[0])
+        used = slice(start, panels.left.searchsorted(_FURTHEST * sigmas[-1]))
+        x_squared = (panels.z[used].ravel() / sigmas[:, None]) ** 2
+        bell, area = _bell(x_squared), sigmas * _ROOT_TWO_PI
+        tails = bell * x_squared
+
+        def average(terms: Array) -> tuple[Array, Array]:
+            total = terms[:start].sum() + bell @ terms[used].ravel()
+            # The density's log-slope by Var(z) is (x² - 1)/2, so f needs no derivative.
+            return total / area, (tails @ terms[used].ravel() - total) / (2 * area)
+
+        value, slope = average(panels.squares)
         if about_mean:
-            mean = np.vdot(panels.sums[used], density)
-            value -= mean**2
-            slope -= 2 * mean * np.vdot(panels.sums[used], density_slope)
-        error = panels.error[used] @ density[:, 0]
-        return Estimate(float(value), float(slope), float(error), sum(self._uncovered(sigma)))
+            mean, mean_slope = average(panels.sums)
+            value, slope = value - mean**2, slope - 2 * mean * mean_slope
+        error = (panels.error[:start].sum() + bell[:, :: len(_NODES)] @ panels.error[used]) / area
+        return [value.tolist(), slope.tolist(), error.tolist()]
 
     def _uncovered(self, sigma: float) -> tuple[float, float]:
         """Generous guesses at what lies nearer to zero than the panels, and beyond them."""
@@ -265,8 +318,8 @@ class Mesh:
             raise ActivationError(f"{activation.name} jumps, so its derivative has no mean square.")
         return float(parts.sum())
 
-    def require_accuracy(self, sigma: float) -> None:
-        """Raise an error that names the cause unless averages at sigma can be trusted."""
+    def require_accuracy(self, sigma: float) -> Estimate:
+        """The second moment, or an error that says why averages at sigma cannot be trusted."""
         panels, integrand = self.panels, self.integrand
         name = integrand.activation.name
         estimate = self.second_moment(sigma)
@@ -286,3 +339,4 @@ class Mesh:
                 f"{name} cannot be integrated to {ACCURACY:g} at σ = {sigma:.6g}: near |z| = "
                 f"{worst:.6g} it blows up, or has too many jumps or wiggles to follow."
             )
+        return estimate

@@ -84,8 +84,10 @@ def activation_profile(
 def _degree(activation: Activation, point: OperatingPoint) -> float | None:
     """A homogeneous activation's degree is its χ, which is then known free of rounding."""
     z = point.sigma * _SHAPE_INPUTS
-    for degree in (round(point.chi, 6), point.chi):
-        with np.errstate(all="ignore"):
-            if np.allclose(activation(2 * z), np.exp2(degree) * activation(z), rtol=1e-9, atol=0):
+    with np.errstate(all="ignore"):
+        plain, doubled = activation([z, 2 * z])
+        for degree in (round(point.chi, 6), point.chi):
+            expected = np.exp2(degree) * plain
+            if ((doubled == expected) | (abs(doubled / expected - 1) <= 1e-9)).all():
                 return degree
     return None
