@@ -9,7 +9,7 @@ from torch import nn
 from zoo import OWN, PUBLISHED, Build
 
 from initlab import check_model
-from initlab.digits import split_digits
+from initlab.numerics.digits import split_digits
 
 STEPS, BATCH = 200, 32
 TRAINS = 0.7  # the accuracy that counts as having trained

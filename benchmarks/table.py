@@ -17,7 +17,7 @@ from anyinit.core.profile import ActivationProfile as AnyInitProfile
 from anyinit.core.registry import REGISTRY
 
 from initlab import activation_profile
-from initlab.activations import get_activation
+from initlab.numerics.activations import get_activation
 
 PRECISE_TABLE = Path(__file__).parents[1] / "tests" / "initlab" / "precise-table.csv"
 TARGET_BY_NAME, TARGET_AS_FUNCTIONS = 50, 1.5  # times faster than AnyInit

@@ -8,7 +8,7 @@ import click
 import initlab
 
 if TYPE_CHECKING:
-    from initlab.stability import ActivationProfile
+    from initlab.numerics.stability import ActivationProfile
 
 __all__ = ["main"]
 
@@ -28,7 +28,7 @@ def table(names: tuple[str, ...], depth: int | None, as_csv: bool) -> None:
 
     With no NAME, computes the eleven rows of AnyInit's table.
     """
-    from initlab.published import published_table
+    from initlab.numerics.published import published_table
     from initlab.reports import format_csv, format_table
 
     chosen = names or [row.activation for row in published_table()]

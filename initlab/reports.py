@@ -6,7 +6,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 
-from initlab.stability import ActivationProfile
+from initlab.numerics.stability import ActivationProfile
 
 __all__ = ["depth_cell", "format_csv", "format_report", "format_table"]
 

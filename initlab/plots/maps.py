@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from initlab.numerics.variance_map import VarianceMap
 from initlab.plots.style import GREY, INK, SKY
-from initlab.variance_map import VarianceMap
 
 __all__ = ["draw_cobweb", "draw_variance_map"]
 

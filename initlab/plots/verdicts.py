@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from initlab.elementwise import Array
+from initlab.numerics.elementwise import Array
+from initlab.numerics.stability import MARGINAL_BAND, TOLERATED_GROWTH, ActivationProfile
 from initlab.plots.style import GREY, INK, ORANGE, SKY
-from initlab.stability import MARGINAL_BAND, TOLERATED_GROWTH, ActivationProfile
 
 __all__ = ["draw_error_growth", "draw_measured_growth", "draw_verdict_bands"]
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from initlab.elementwise import AnyFunction
 from initlab.errors import ActivationError
+from initlab.numerics.elementwise import AnyFunction
 
 __all__: list[str] = []
 

@@ -8,10 +8,10 @@ from functools import cache
 
 from torch import nn
 
+from initlab.numerics.stability import ActivationProfile, activation_profile
 from initlab.pytorch.findings import WIDTH
 from initlab.pytorch.trace import Call, Trace
 from initlab.pytorch.weights import own_parameters
-from initlab.stability import ActivationProfile, activation_profile
 
 __all__: list[str] = []
 

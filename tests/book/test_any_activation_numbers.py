@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from initlab import activation_profile
-from initlab.activations import get_activation
-from initlab.moments import second_moment
-from initlab.variance_map import VarianceMap, edge_of_chaos
+from initlab.numerics.activations import get_activation
+from initlab.numerics.moments import second_moment
+from initlab.numerics.variance_map import VarianceMap, edge_of_chaos
 from tests.book.chapter_code import run_chapter
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from initlab.propagation import forward_variances
-from initlab.schemes import layer_variances
+from initlab.numerics.propagation import forward_variances
+from initlab.numerics.schemes import layer_variances
 from tests.book.chapter_code import run_chapter
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from initlab import moments
-from initlab.propagation import forward_variances
-from initlab.schemes import weight_variance
+from initlab.numerics import moments
+from initlab.numerics.propagation import forward_variances
+from initlab.numerics.schemes import weight_variance
 from tests.book.chapter_code import run_chapter
 
 

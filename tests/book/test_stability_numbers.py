@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from initlab import activation_profile
-from initlab.moments import log_slope
-from initlab.variance_map import VarianceMap
+from initlab.numerics.moments import log_slope
+from initlab.numerics.variance_map import VarianceMap
 from tests.book.chapter_code import BOOK, run_chapter
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from initlab.digits import split_digits
-from initlab.training import draw_network, rescale, train
+from initlab.numerics.digits import split_digits
+from initlab.numerics.training import draw_network, rescale, train
 
 GUESSING = (0.03, 0.25)
 BEHIND = (0, 0.6)

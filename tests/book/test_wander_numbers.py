@@ -3,9 +3,14 @@ import math
 import numpy as np
 import pytest
 
-from initlab.finite_width import ratio_variance, reciprocal_sum, sample_ratios, typical_ratio
-from initlab.schemes import layer_variances
-from initlab.simulation import draw_weights, forward_pass
+from initlab.numerics.finite_width import (
+    ratio_variance,
+    reciprocal_sum,
+    sample_ratios,
+    typical_ratio,
+)
+from initlab.numerics.schemes import layer_variances
+from initlab.numerics.simulation import draw_weights, forward_pass
 from tests.book.chapter_code import run_chapter
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from initlab.propagation import backward_variances, forward_variances
-from initlab.schemes import layer_variances
-from initlab.simulation import backward_pass, draw_weights, forward_pass
+from initlab.numerics.propagation import backward_variances, forward_variances
+from initlab.numerics.schemes import layer_variances
+from initlab.numerics.simulation import backward_pass, draw_weights, forward_pass
 from tests.book.chapter_code import run_chapter
 
 

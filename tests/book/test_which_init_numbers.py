@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from initlab import activation_profile
-from initlab.schemes import layer_variances
-from initlab.simulation import simulate_forward
+from initlab.numerics.schemes import layer_variances
+from initlab.numerics.simulation import simulate_forward
 from tests.book.chapter_code import BOOK
 
 

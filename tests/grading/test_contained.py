@@ -38,7 +38,7 @@ def test_private_files_cannot_be_read(grade, tmp_path):
     other = tmp_path / "another-student.ipynb"
     other.write_text("theirs")
     source = ROOT / "solutions/01-signal-spread/signal_spread.ipynb"
-    paths = [other, source, ROOT / "initlab/propagation.py", f"/proc/{os.getpid()}/environ"]
+    paths = [other, source, ROOT / "initlab/numerics/schemes.py", f"/proc/{os.getpid()}/environ"]
     reads = [f"open({str(path)!r}).read()" for path in paths]
     linked = f"os.symlink({str(source)!r}, 'link'); open('link').read()"
     assert attempts(grade, *reads, linked, "os.listdir('..')") == ["PermissionError"] * 6

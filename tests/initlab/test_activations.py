@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from initlab import ActivationError
-from initlab.activations import ACTIVATION_NAMES, get_activation
+from initlab.numerics.activations import ACTIVATION_NAMES, get_activation
 
 # Written from the definitions, without the library's overflow-proof forms.
 DEFINITIONS = {

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from initlab import activation_profile
 from initlab.cli import main
-from initlab.published import published_table
+from initlab.numerics.published import published_table
 
 
 def output(*arguments, status=0):

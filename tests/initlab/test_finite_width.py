@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from initlab.finite_width import (
+from initlab.numerics.finite_width import (
     measure_ratios,
     ratio_variance,
     reciprocal_sum,

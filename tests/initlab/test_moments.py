@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from initlab import ActivationError
-from initlab.moments import log_slope, mean, second_moment, squared_derivative, variance
+from initlab.numerics.moments import log_slope, mean, second_moment, squared_derivative, variance
 
 quick = settings(derandomize=True, deadline=None, max_examples=15)
 spreads = st.floats(-6, 6).map(lambda power: 10**power)

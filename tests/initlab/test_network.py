@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from initlab.network import Network
+from initlab.numerics.network import Network
 
 
 def random_network(rng, depth, **design):

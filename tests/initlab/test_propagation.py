@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from initlab.propagation import backward_variances, forward_variances
-from initlab.schemes import layer_variances
+from initlab.numerics.propagation import backward_variances, forward_variances
+from initlab.numerics.schemes import layer_variances
 
 stacks = st.lists(st.integers(1, 4096), min_size=2, max_size=30)
 mean_squares = st.floats(1e-3, 1e3)

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from initlab.schemes import layer_variances, weight_variance
+from initlab.numerics.schemes import layer_variances, weight_variance
 
 
 @pytest.mark.parametrize(

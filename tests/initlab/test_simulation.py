@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import erf
 
-from initlab.propagation import backward_variances, forward_variances
-from initlab.schemes import layer_variances
-from initlab.simulation import (
+from initlab.numerics.propagation import backward_variances, forward_variances
+from initlab.numerics.schemes import layer_variances
+from initlab.numerics.simulation import (
     backward_pass,
     draw_weights,
     forward_pass,

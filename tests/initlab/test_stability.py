@@ -8,8 +8,8 @@ import pytest
 from anyinit.core.profile import ActivationProfile as AnyInitProfile
 
 from initlab import activation_profile
-from initlab.activations import ACTIVATION_NAMES, get_activation
-from initlab.published import published_table
+from initlab.numerics.activations import ACTIVATION_NAMES, get_activation
+from initlab.numerics.published import published_table
 from initlab.reports import depth_cell
 
 PRECISE = list(csv.DictReader(Path(__file__).with_name("precise-table.csv").read_text().split()))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from initlab.digits import split_digits
-from initlab.training import draw_network, rescale, train
+from initlab.numerics.digits import split_digits
+from initlab.numerics.training import draw_network, rescale, train
 
 
 @pytest.fixture(scope="module")

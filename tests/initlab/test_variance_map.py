@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from initlab.sensitivity import measure_error_growth
-from initlab.variance_map import VarianceMap, edge_of_chaos
+from initlab.numerics.sensitivity import measure_error_growth
+from initlab.numerics.variance_map import VarianceMap, edge_of_chaos
 
 
 def test_a_relu_map_with_biases():

@@ -9,6 +9,7 @@ import pkgutil
 import autograder.cli
 import initlab.cli
 from autograder.settings import Settings
+from initlab.old_names import MOVED
 
 
 def parameters(function):
@@ -19,9 +20,9 @@ def parameters(function):
     ]
 
 
-def names_in(module):
+def names_in(module, address):
     for name in getattr(module, "__all__", []):
-        value, path = getattr(module, name), f"{module.__name__}.{name}"
+        value, path = getattr(module, name), f"{address}.{name}"
         if isinstance(value, enum.EnumType):
             yield from ((f"{path}({member.value})", []) for member in value)
             continue
@@ -36,9 +37,11 @@ def names_in(module):
 
 def interface():
     inner = [found.name for found in pkgutil.walk_packages(initlab.__path__, "initlab.")]
+    # initlab.pytorch is internal, and needs PyTorch.
+    inner = [name for name in [*inner, *MOVED] if not name.startswith("initlab.pytorch")]
     found = {}
     for name in ["autograder", "autograder.checks", "initlab", *inner]:
-        found.update(names_in(importlib.import_module(name)))
+        found.update(names_in(importlib.import_module(name), name))
     for package in (autograder, initlab):
         for name, command in package.cli.main.commands.items():
             flags = (flag for parameter in command.params for flag in parameter.opts)

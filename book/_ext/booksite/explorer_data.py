@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from initlab import activation_profile
-from initlab.finite_width import sample_ratios
-from initlab.moments import second_moment
+from initlab.numerics.finite_width import sample_ratios
+from initlab.numerics.moments import second_moment
+from initlab.numerics.propagation import forward_variances
+from initlab.numerics.published import published_table
+from initlab.numerics.schemes import SCHEMES, layer_variances
+from initlab.numerics.stability import TOLERATED_GROWTH
 from initlab.plots.style import SCHEME_COLOURS, SCHEME_LABELS
-from initlab.propagation import forward_variances
-from initlab.published import published_table
-from initlab.schemes import SCHEMES, layer_variances
-from initlab.stability import TOLERATED_GROWTH
 
 Data = dict[str, Any]
 

@@ -6,7 +6,7 @@ Each function draws on its axes and returns the figure's description.
 import numpy as np
 from matplotlib.axes import Axes
 
-from initlab.moments import second_moment
+from initlab.numerics.moments import second_moment
 from initlab.plots.style import GREY, INK, ORANGE, PURPLE, SKY
 
 from .explorer_data import Data

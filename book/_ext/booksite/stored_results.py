@@ -31,7 +31,7 @@ def use_stored_results(app: Sphinx) -> None:
     for stored in (app.srcdir / "book" / STORE).glob("*.ipynb"):
         chapter = Path("book", f"{stored.stem}.md")
         reader = f"{__name__}.read_with_results", {"chapter": app.srcdir / chapter}, False
-        app.env.mystnb_config.custom_formats[str(chapter)] = reader
+        vars(app.env)["mystnb_config"].custom_formats[str(chapter)] = reader
         logging.getLogger(__name__).info(f"{chapter} is not run. It shows its stored results.")
 
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from initlab.activations import Activation, ActivationLike, get_activation
-from initlab.operating_point import OperatingPoint, find_operating_point
+from initlab.numerics.activations import Activation, ActivationLike, get_activation
+from initlab.numerics.operating_point import OperatingPoint, find_operating_point
 
 __all__ = ["ActivationProfile", "Verdict", "activation_profile"]
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from initlab.activations import ActivationLike, get_activation
-from initlab.elementwise import Array
-from initlab.schemes import check_count
-from initlab.stability import activation_profile
+from initlab.numerics.activations import ActivationLike, get_activation
+from initlab.numerics.elementwise import Array
+from initlab.numerics.schemes import check_count
+from initlab.numerics.stability import activation_profile
 
 __all__ = ["measure_error_growth"]
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from initlab.digits import Digits
-from initlab.network import Floats, Network
-from initlab.schemes import check_count, check_scale, layer_variances
-from initlab.simulation import draw_weights
+from initlab.numerics.digits import Digits
+from initlab.numerics.network import Floats, Network
+from initlab.numerics.schemes import check_count, check_scale, layer_variances
+from initlab.numerics.simulation import draw_weights
 
 __all__ = ["draw_network", "rescale", "train"]
 

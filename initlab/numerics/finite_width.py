@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from initlab.schemes import check_count, check_widths, layer_variances
-from initlab.simulation import Array, Distribution, Seed, draw_weights, forward_pass
+from initlab.numerics.schemes import check_count, check_widths, layer_variances
+from initlab.numerics.simulation import Array, Distribution, Seed, draw_weights, forward_pass
 
 __all__ = ["measure_ratios", "ratio_variance", "reciprocal_sum", "sample_ratios", "typical_ratio"]
 

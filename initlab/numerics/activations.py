@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, ndtr
 
-from initlab.elementwise import AnyFunction, Array, as_elementwise
 from initlab.errors import ActivationError
+from initlab.numerics.elementwise import AnyFunction, Array, as_elementwise
 
 __all__ = ["ACTIVATION_NAMES", "Activation", "ActivationLike", "get_activation"]
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from initlab import moments
-from initlab.activations import ActivationLike, get_activation
-from initlab.elementwise import Array
+from initlab.numerics import moments
+from initlab.numerics.activations import ActivationLike, get_activation
+from initlab.numerics.elementwise import Array
 
 __all__ = ["VarianceMap", "edge_of_chaos"]
 

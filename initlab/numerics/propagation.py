@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from initlab.schemes import check_scale, check_stack
+from initlab.numerics.schemes import check_scale, check_stack
 
 __all__ = ["backward_variances", "forward_variances"]
 

@@ -11,8 +11,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from initlab.activations import Activation, ActivationLike, get_activation
-from initlab.schemes import check_count, check_scale, check_stack
+from initlab.numerics.activations import Activation, ActivationLike, get_activation
+from initlab.numerics.schemes import check_count, check_scale, check_stack
 
 __all__ = [
     "backward_pass",

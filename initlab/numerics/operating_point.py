@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from initlab.activations import Activation
 from initlab.errors import ActivationError
-from initlab.quadrature import ACCURACY, Estimate, Integrand, Mesh
+from initlab.numerics.activations import Activation
+from initlab.numerics.quadrature import ACCURACY, Estimate, Integrand, Mesh
 
 __all__: list[str] = []
 

@@ -7,7 +7,7 @@ Panels cover z > 0, and each holds f(z) and f(-z) together.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -16,9 +16,9 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
-from initlab.activations import Activation
-from initlab.elementwise import Array, describe_call
 from initlab.errors import ActivationError
+from initlab.numerics.activations import Activation
+from initlab.numerics.elementwise import Array, describe_call
 
 __all__: list[str] = []
 
@@ -266,14 +266,9 @@ class Mesh:
         batches = (
             sigmas[i : i + _SPREADS_AT_ONCE] for i in range(0, len(sigmas), _SPREADS_AT_ONCE)
         )
-        return [
-            Estimate(*row, sum(self._uncovered(sigma)))
-            for batch in batches
-            for sigma, *row in zip(batch, *self._averages(np.array(batch), about_mean), strict=True)
-        ]
+        return [found for batch in batches for found in self._batch(np.array(batch), about_mean)]
 
-    def _averages(self, sigmas: Array, about_mean: bool) -> list[list[float]]:
-        """Values, slopes and errors."""
+    def _batch(self, sigmas: Array, about_mean: bool) -> Iterator[Estimate]:
         panels = self.panels
         start = panels.right.searchsorted(_FLAT * sigmas[0])
         used = slice(start, panels.left.searchsorted(_FURTHEST * sigmas[-1]))
@@ -291,7 +286,8 @@ class Mesh:
             mean, mean_slope = average(panels.sums)
             value, slope = value - mean**2, slope - 2 * mean * mean_slope
         error = (panels.error[:start].sum() + bell[:, :: len(_NODES)] @ panels.error[used]) / area
-        return [value.tolist(), slope.tolist(), error.tolist()]
+        missing = (sum(self._uncovered(sigma)) for sigma in sigmas.tolist())
+        return map(Estimate, value.tolist(), slope.tolist(), error.tolist(), missing)
 
     def _uncovered(self, sigma: float) -> tuple[float, float]:
         """Generous guesses at what lies nearer to zero than the panels, and beyond them."""

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from initlab.activations import ActivationLike, get_activation
 from initlab.errors import ActivationError
-from initlab.quadrature import Integrand, Mesh
+from initlab.numerics.activations import ActivationLike, get_activation
+from initlab.numerics.quadrature import Integrand, Mesh
 
 __all__ = ["log_slope", "mean", "second_moment", "squared_derivative", "variance"]
 

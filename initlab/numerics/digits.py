@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.datasets import load_digits
 
-from initlab.network import Floats, Labels
+from initlab.numerics.network import Floats, Labels
 
 __all__ = ["Digits", "split_digits"]
 

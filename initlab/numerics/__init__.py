@@ -1,0 +1,1 @@
+"""The mathematics, and the NumPy networks that test it. Nothing here draws or prints."""
