@@ -42,6 +42,7 @@ lint: torch
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 # The site's tests read the built book.
 test: lint book
