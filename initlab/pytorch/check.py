@@ -33,8 +33,8 @@ def check_model(
     trace = _trace(model, inputs, named_inputs, loss)
     findings = diagnose(trace)
     layers = [
-        Layer(call.name, type(call.module).__name__, *call.leaving, call.gradient)
-        for call in trace.calls
+        Layer(c.name, type(c.module).__name__, c.leaving.spread, c.leaving.varying, c.gradient)
+        for c in trace.calls
     ]
     return ModelReport(layers, findings, [] if findings else advise(trace))
 

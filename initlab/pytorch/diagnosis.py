@@ -20,6 +20,7 @@ OVERCONFIDENT = 5.0  # the spread of scores
 DEAD, SATURATED = 0.97, 0.5  # the share of an activation's inputs at which it is flat
 _FEW_UNITS = 16  # Fewer can all be off by chance, as in a squeeze-and-excite gate.
 _LARGE_GAIN = 2.0  # More than any usual scheme's, so the weights themselves are to blame.
+_POOL = 8  # Fewer entries than this in one may be a split or a gate, and no average.
 _BOUNDED = ("tanh", "sigmoid")
 
 
@@ -175,17 +176,28 @@ def _flat(trace: Trace) -> Iterator[_Symptom]:
             yield _Symptom(call.order, _misdrawn(trace, "dead", call, cause, Section.BIASES))
 
 
-def _dependence(size: Size | None) -> float:
-    """The varying part: as it is in a small signal, and as a share of a large one."""
+def _dependence(size: Size | None, call: Call) -> float:
+    """The varying part at a call: as it is in a small signal, and as a share of a large one."""
     if size is None or size.varying is None or not math.isfinite(size.spread):
         return 1.0
-    return size.varying / max(size.spread, 1.0)
+    return size.varying / max(size.spread, 1.0) * _pooled(call)
+
+
+def _pooled(call: Call) -> float:
+    """By how much averaging has shrunk the varying part so far, which is no fault of a weight's."""
+    factor = 1.0
+    for before, after in pairwise(call.path()):
+        sent, got = before.leaving, after.arriving
+        if got and got.varying and sent.varying and sent.entries >= _POOL * got.entries:
+            factor *= max(1.0, min(sent.varying / got.varying, (sent.entries / got.entries) ** 0.5))
+    return factor
 
 
 def _reaching(trace: Trace) -> float:
     """A last layer may start at zero, and so may a branch, so either measure will do."""
-    sizes = [call.arriving for call in trace.stack[-1:]] + [trace.output] * bool(trace.output)
-    return max(map(_dependence, sizes), default=1.0)
+    levels = [_dependence(call.arriving, call) for call in trace.stack[-1:]]
+    levels += [_dependence(trace.output, trace.last)] if trace.output else []
+    return max(levels, default=1.0)
 
 
 def _vanishing(trace: Trace) -> Iterator[_Symptom]:
@@ -193,9 +205,11 @@ def _vanishing(trace: Trace) -> Iterator[_Symptom]:
     if reaching >= VANISHED:
         return
     stack = trace.stack or [trace.last]
-    losses = [1 / max(_dependence(call.arriving), 1e-30) for call in stack]
+    losses = [1 / max(_dependence(call.arriving, call), 1e-30) for call in stack]
     culprit, seen_at = _blame(stack, losses, 1 / VANISHED)
     cause = f"The part of the signal that depends on the input falls to {reaching:.2g} by the end."
+    if _pooled(trace.last) > 1:
+        cause += " That does not count what pooling averages away."
     is_default = culprit.weights and math.isclose(culprit.weights.gain, 3**-0.5, rel_tol=0.1)
     section = Section.DEFAULTS if is_default else Section.COMPOUNDING
     yield _Symptom(seen_at, _misdrawn(trace, "vanishing", culprit, cause, section))
@@ -282,7 +296,7 @@ def _gradient_growth(trace: Trace) -> list[float]:
     """How much more a relative change at each weight layer moves the loss than one at the end."""
 
     def norm(call: Call) -> float:
-        return (call.gradient or 0.0) * math.sqrt(call.entries)
+        return (call.gradient or 0.0) * math.sqrt(call.leaving.entries)
 
     at_end = max(trace.output_gradient, norm(trace.last)) * max(trace.last.leaving.spread, 1.0)
     return [norm(call) * call.leaving.spread / at_end for call in trace.stack if at_end]

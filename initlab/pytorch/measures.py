@@ -16,6 +16,7 @@ _MASKED = -1e4  # Scores at or below this have been masked out, not computed.
 class Size(NamedTuple):
     spread: float  # the root of the mean square
     varying: float | None  # that of the part which differs between examples; None without a batch
+    entries: int
 
 
 def tensors_in(value: Any) -> Iterator[Tensor]:
@@ -47,9 +48,10 @@ def size_of(values: Tensor, examples: int) -> Size:
     values = values.detach().to_dense()
     axis = values.shape.index(examples) if examples in values.shape[:-1] else 0
     if values.dim() == 0 or values.shape[axis] == 1:
-        return Size(spread_of(values), None)
+        return Size(spread_of(values), None, values.numel())
     precise = values.to(torch.promote_types(values.dtype, torch.float32))
-    return Size(spread_of(precise), spread_of(precise - precise.mean(axis, keepdim=True)))
+    varying = spread_of(precise - precise.mean(axis, keepdim=True))
+    return Size(spread_of(precise), varying, values.numel())
 
 
 def size_of_scores(scores: Tensor, examples: int, axis: int | None = None) -> Size:

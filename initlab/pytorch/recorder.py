@@ -109,7 +109,6 @@ class Recorder(TorchFunctionMode):
             frozen=name in self._frozen,
             arriving=arriving,
             leaving=size_of(results[0], self._examples),
-            entries=results[0].numel(),
         )
         self.calls.append(call)
         self._mark(results, call)

@@ -31,7 +31,6 @@ class Call:
     frozen: bool
     arriving: Size | None  # None for tokens
     leaving: Size
-    entries: int
     gradient: float | None = None  # its spread at the output; None if the loss does not use it
     activation: Activation | None = None  # the first that follows
     ends_branch: bool = False  # whether a shortcut is added to it

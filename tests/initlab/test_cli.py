@@ -50,6 +50,7 @@ def test_the_table_takes_names_and_a_depth_and_gives_credit():
 def test_reports(name, depth, phrases):
     text = output("report", name, "--depth", str(depth))
     assert [phrase for phrase in phrases if phrase not in text] == []
+    assert "assumes weights at the right scale" in " ".join(text.split())
     assert ("Remedies" in text) == (name == "relu3")
 
 

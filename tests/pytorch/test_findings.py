@@ -5,7 +5,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from benchmarks.zoo import OWN, PUBLISHED, Block, drawn, he, mlp, resnet, scaled
+from benchmarks.zoo import OWN, PUBLISHED, Block, convnet, drawn, he, mlp, resnet, scaled
 from initlab import check_model
 from initlab.pytorch.findings import Section
 from tests.pytorch.models import (
@@ -91,6 +91,15 @@ def zero_scale_branches():
     return nn.Sequential(*(block() for _ in range(12)))
 
 
+def pooled(depth):
+    convolutions = convnet(depth)[:-2]
+    return nn.Sequential(*convolutions, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(12, 10))
+
+
+def large_images():
+    return torch.rand(8, 1, 48, 48)
+
+
 def with_nan():
     return batch().index_fill(1, torch.tensor([3]), torch.nan)
 
@@ -117,6 +126,7 @@ FAULTS = {
 } | {
     "one small layer": (lambda: one_layer_scaled(1e-4), batch, "vanishing", "11"),
     "one large layer": (lambda: one_layer_scaled(1e3), batch, "exploding", "11"),
+    "deep, then pooled": (lambda: pooled(12), large_images, "vanishing", "0"),
     "transposed": (upsampler, images, "vanishing", "0"),
     "activated branches": (activated_branches, batch, "exploding", "0.0"),
     "functional dropout": (
@@ -169,6 +179,7 @@ SOUND = {
     "zeros and no hidden layer": (lambda: zeroed(nn.Linear(64, 10)), batch),
     "zero branches and head": (lambda: scaled(resnet(8, he, zero=True), "11.weight", 0), batch),
     "zero-scale norms": (zero_scale_branches, batch),
+    "shallow, then pooled": (lambda: pooled(3), large_images),
     "LoRA": (lambda: lora(same, zeroed), batch),
     "small tied embeddings": (lambda: tied(0.02, True), tokens),
     "scaled attention": (lambda: attention(8), sequences),
