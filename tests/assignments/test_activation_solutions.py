@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from initlab import activation_profile, moments
-from initlab.activations import get_activation
-from initlab.published import published_table
+from initlab.numerics.activations import get_activation
+from initlab.numerics.published import published_table
+from initlab.numerics.stability import ActivationProfile
 from initlab.reports import depth_cell
-from initlab.stability import ActivationProfile
 from tests.assignments.marking import first_error, solution
 
 GAIN, STABILITY = "04-gain", "05-stability"

@@ -12,8 +12,8 @@ from scipy import stats
 from scipy.integrate import quad
 
 from autograder.notebooks import cells
-from initlab.propagation import forward_variances
-from initlab.schemes import layer_variances
+from initlab.numerics.propagation import forward_variances
+from initlab.numerics.schemes import layer_variances
 from tests.assignments.marking import catalogue, solution
 from tests.course import template
 

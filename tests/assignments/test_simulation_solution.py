@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from initlab.finite_width import sample_ratios
-from initlab.propagation import forward_variances
-from initlab.schemes import layer_variances
-from initlab.simulation import draw_weights, forward_pass
+from initlab.numerics.finite_width import sample_ratios
+from initlab.numerics.propagation import forward_variances
+from initlab.numerics.schemes import layer_variances
+from initlab.numerics.simulation import draw_weights, forward_pass
 from tests.assignments.marking import catalogue, edited, first_error, lost, solution
 from tests.course import template
 

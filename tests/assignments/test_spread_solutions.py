@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from initlab.propagation import backward_variances, forward_variances
-from initlab.schemes import layer_variances
-from initlab.simulation import simulate_backward, simulate_forward
+from initlab.numerics.propagation import backward_variances, forward_variances
+from initlab.numerics.schemes import layer_variances
+from initlab.numerics.simulation import simulate_backward, simulate_forward
 from tests.assignments.marking import edited, lost, solution
 from tests.course import template
 

@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from scipy.optimize import brentq
 
 from initlab import activation_profile
-from initlab.moments import second_moment
-from initlab.propagation import forward_variances
-from initlab.published import published_table
-from initlab.schemes import SCHEMES, layer_variances
+from initlab.numerics.moments import second_moment
+from initlab.numerics.propagation import forward_variances
+from initlab.numerics.published import published_table
+from initlab.numerics.schemes import SCHEMES, layer_variances
 from tests.browser import offline_page
 from tests.site.serving import watch_errors
 
