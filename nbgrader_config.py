@@ -24,6 +24,7 @@ c.CourseDirectory.ignore = [
     "feedback",
     "questions.toml",
     "answers",
+    "*.source.md",
 ]
 
 c.GenerateAssignment.preprocessors.prepend(["autograder.checks.freeze.FreezeChecks"])

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.notebooks.quick_start import import_nbgrader
 from autograder.run.launch import launcher
 from autograder.vocabulary.row import Row
 from autograder.vocabulary.summary import Summary, differences
@@ -40,23 +41,35 @@ def grade(
     progress: Callable[[int, int], None] = _silent,
 ) -> Summary:
     """Do what `autograder grade` does. `say` gets warnings; `progress` gets done and total."""
+    from autograder.batch.repeat import Repeat
+    from autograder.course.folder import Course
+
+    found = Course.find(Path(course))
+    root, given, rosters = (
+        Path(out or found.grading_folder).resolve(),
+        _paths(paths),
+        _paths(roster),
+    )
+    repeat = Repeat(found, root, [*given, *rosters], (assignment, timeout, shared_process, rosters))
+    if not force and (summary := repeat.recall(say)):
+        return summary
     with launcher() as children:
+        import_nbgrader()
         from autograder.batch.run import run_batch
-        from autograder.course.folder import Course
         from autograder.record.folder import GradingFolder
 
-        found = Course.find(Path(course))
         return run_batch(
             found,
             children,
-            _paths(paths),
-            GradingFolder(Path(out or found.grading_folder).resolve()),
+            given,
+            GradingFolder(root),
             assignment=assignment,
             jobs=jobs,
             timeout=timeout,
             shared_process=shared_process,
             force=force,
-            rosters=_paths(roster),
+            rosters=rosters,
+            repeat=repeat,
             say=say,
             progress=progress,
         )
@@ -66,6 +79,7 @@ def read_grades(
     folder: AnyPath | None = None, *, course: AnyPath = ".", say: Callable[[str], None] = _silent
 ) -> list[Row]:
     """Every grade as it now stands. Brings `grades.csv`, feedback and the report up to date."""
+    import_nbgrader()
     from autograder.report.publish import publish
 
     with opened(folder, course, say) as (term, policy):

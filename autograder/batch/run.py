@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from autograder.batch.enrolment import enrol
@@ -9,10 +10,12 @@ from autograder.batch.grading import grading
 from autograder.batch.intake import take_in
 from autograder.batch.plan import Planner
 from autograder.batch.recording import record
+from autograder.batch.repeat import Repeat
 from autograder.batch.summing_up import summarize
 from autograder.collect import collect
-from autograder.course.assignment import load_assignment, runnable_here
+from autograder.course.assignment import load_assignment, packages_of, runnable_here
 from autograder.course.folder import Course, choose_assignment
+from autograder.course.text_source import write_notebooks
 from autograder.record.folder import GradingFolder
 from autograder.record.policy import load_policy
 from autograder.record.term import open_term
@@ -39,14 +42,23 @@ def run_batch(
     force: bool = False,
     rosters: Sequence[Path] = (),
     revisit: Sequence[str] = (),
+    repeat: Repeat | None = None,
     say: Callable[[str], None],
     progress: Callable[[int, int], None],
 ) -> Summary:
     """`revisit` names assignments to bring up to date though no work arrives for them."""
+    warnings: list[str] = []
+
+    def warn(line: str) -> None:
+        """Of what a run with nothing new would warn too."""
+        warnings.append(line)
+        say(line)
+
     settings = Settings.of(course, timeout)
     settings.shared_process |= shared_process
     policy = load_policy(course.deadlines_file)
     class_lists = {path: read_class_list(path) for path in rosters}
+    write_notebooks(course)
     known = course.assignment_names()
     only = choose_assignment(assignment, known) if assignment else None
     recognizer = Recognizer.of(course.source_folder)
@@ -66,7 +78,8 @@ def run_batch(
         raise GraderError(f"There is no submission in {', '.join(map(str, paths))}.{skipped}")
     names = sorted({*revisit, *(item.assignment for item in submissions)} & set(known))
     assignments = {
-        name: load_assignment(course, name) for name in runnable_here(course, names, say)
+        name: load_assignment(course, name, afresh=force)
+        for name in runnable_here(course, names, warn)
     }
     unrunnable = set(names) - set(assignments)
     submissions = [item for item in submissions if item.assignment not in unrunnable]
@@ -75,11 +88,11 @@ def run_batch(
     with open_term(folder, course.course_id, say) as term:
         earlier = catch_up(term, policy)
         remarks = enrol(class_lists, submissions, known, term)
-        intake = take_in(submissions, replaced, term, say)
+        intake = take_in(submissions, replaced, term, warn)
         counting = term.filing().counting
         recorded = {key: attempt.result for key, attempt in counting.items()}
         planner = Planner(folder, assignments, recorded, settings, timeout, force)
-        plan = planner.jobs(intake.submissions, say)
+        plan = planner.jobs(intake.submissions, warn)
         with grading(plan, grader, assignments, jobs, say) as finished:
             folder.unfinished.touch()
             for each in assignments.values():
@@ -94,9 +107,13 @@ def run_batch(
     for warning in policy.warnings(
         known, (a for each in published.standings for a in each.aliases)
     ):
-        say(warning)
-    remarks += [line for name in names for line in policy.understood(name)]
+        warn(warning)
+    understood = [line for name in names for line in policy.understood(name)]
     concerned = intake.concerned | {job.key for job in plan}
-    return summarize(
-        folder.root, earlier, published, concerned, len(plan), collection.skipped, remarks
-    )
+    told = partial(summarize, folder.root, published=published, skipped=collection.skipped)
+    if repeat:
+        same = told(published.standings, submitted=intake.concerned, graded=0, remarks=understood)
+        packages = {name for each in published.standings for name in each.result.packages}
+        packages |= {package for name in names for package in packages_of(course, name)}
+        repeat.keep(same, warnings, packages)
+    return told(earlier, submitted=concerned, graded=len(plan), remarks=remarks + understood)

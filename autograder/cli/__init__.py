@@ -28,8 +28,9 @@ _timeout_option = click.option(
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # jsonschema would spend seconds importing this, for a format that notebooks do not use.
-        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        # jsonschema would spend seconds importing these, for formats that notebooks do not use.
+        for unused in ("rfc3987_syntax", "rfc3986_validator", "isoduration"):
+            sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
         # Importing makes a great many objects and no garbage, so looking for it is time lost.
         gc.set_threshold(100_000)
         # On Windows, output that goes to a file or a pipe would have no "→" and few names.
@@ -50,26 +51,21 @@ class _Commands(click.Group):
 @contextlib.contextmanager
 def _progress() -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, and a line at every tenth of a long run in a log."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    with contextlib.ExitStack() as ending:
+        bars: list[Any] = []
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=console, transient=True, auto_refresh=False)
-    task = bar.add_task("Grading")
+        def update(done: int, total: int) -> None:
+            if sys.stderr.isatty():
+                if not bars:
+                    bar = click.progressbar(
+                        length=total, label="Grading", show_pos=True, file=sys.stderr
+                    )
+                    bars.append(ending.enter_context(bar))
+                bars[0].update(1)
+            elif total >= 50 and done % (total // 10) == 0:
+                warn(f"Graded {done} of {total}.")
 
-    def update(done: int, total: int) -> None:
-        if console.is_terminal:
-            bar.start()
-            bar.update(task, completed=done, total=total, refresh=True)
-        elif total >= 50 and done % (total // 10) == 0:
-            warn(f"Graded {done} of {total}.")
-
-    try:
         yield update
-    finally:
-        if bar.live.is_started:
-            bar.stop()
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -98,17 +94,19 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
     with launcher() as children:
         from autograder.course.assignment import load_assignment, runnable_here
         from autograder.course.folder import Course, choose_assignment
+        from autograder.course.text_source import write_notebooks
         from autograder.release import exercises
         from autograder.release.folder import changes, write_release
         from autograder.settings import Settings
 
         course = Course.find()
+        write_notebooks(course, check=check)
         folder = course.release_folder
         only = sorted({choose_assignment(name, course.assignment_names()) for name in wanted})
         asked = only or course.assignment_names()
         names = runnable_here(course, asked, warn)
         only = only if names == asked else names
-        assignments = [load_assignment(course, name) for name in names]
+        assignments = [load_assignment(course, name, afresh=True) for name in names]
         files = exercises.released_files(assignments)
         plan = changes(files, folder, only)
         if check:
@@ -133,6 +131,17 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         warn("Building the handout. The first time can take a few minutes.")
         write_handout(course, Settings.of(course).handout, files, handout)
         show([f"Wrote {handout}."])
+
+
+@main.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Start an assignment, as a Markdown file that already releases."""
+    from autograder.course.folder import Course
+    from autograder.course.text_source import start_assignment
+
+    show(f"Wrote {nearby(path)}" for path in start_assignment(Course.find(), name))
+    show([f"Edit it, and try it with: autograder release --assignment {name}"])
 
 
 @main.command()
@@ -220,9 +229,11 @@ def mark(folder: Path | None, port: int, no_browser: bool) -> None:
 def gradescope(assignment: str, output: Path | None) -> None:
     """Write one assignment's autograder zip, to upload to Gradescope."""
     from autograder.course.folder import Course, choose_assignment
+    from autograder.course.text_source import write_notebooks
     from autograder.gradescope.archive import write_archive
 
     course = Course.find()
+    write_notebooks(course)
     name = choose_assignment(assignment, course.assignment_names())
     output = output or course.grading_folder / f"gradescope-{name}.zip"
     automatic, by_hand = write_archive(course, name, output)

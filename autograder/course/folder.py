@@ -7,10 +7,10 @@ from typing import Any
 
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from autograder.checks.catalogue import ANSWERS_FOLDER, CATALOGUE_FILE
 from autograder.vocabulary.errors import GraderError
 
 CONFIG_FILE = "nbgrader_config.py"
+TEXT_SUFFIX = ".source.md"
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,10 @@ class Course:
 
     def source_files(self, assignment: str) -> list[Path]:
         """The files of an assignment that students get: its notebooks and what supports them."""
+        from autograder.checks.catalogue import ANSWERS_FOLDER, CATALOGUE_FILE
+
         folder = self.source_folder / assignment
-        ignored = [*self.layout.ignore, CATALOGUE_FILE, ".DS_Store"]
+        ignored = [*self.layout.ignore, CATALOGUE_FILE, f"*{TEXT_SUFFIX}", ".DS_Store"]
         if (folder / CATALOGUE_FILE).exists():
             ignored.append(ANSWERS_FOLDER)
         return [

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.notebooks import syntax
 
-_ALWAYS_USED = ("IPython", "matplotlib", "numpy", "scipy")
+_ALWAYS_USED = ("IPython", "matplotlib", "nbgrader", "numpy", "scipy")
 _DECIDING_FOLDERS = ("checks", "course", "notebooks", "repair", "run", "score")
 
 

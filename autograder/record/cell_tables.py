@@ -9,7 +9,8 @@ from typing import Any
 
 from nbgrader import api, utils
 
-from autograder.course.assignment import Assignment, Template
+from autograder.course.assignment import Assignment
+from autograder.course.template import Template
 from autograder.notebooks import cells
 
 

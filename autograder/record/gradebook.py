@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import sqlalchemy as sql
-from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil
 
 from autograder.course.assignment import Assignment
@@ -50,6 +49,8 @@ class Marks:
 
 def _create(path: Path, course_id: str) -> None:
     """Whole or not at all, and without the `alembic` command that nbgrader looks for on PATH."""
+    from alembic.script import ScriptDirectory  # Slow, and needed once a term.
+
     head = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
     with replacing(path) as draft, patch.object(api, "get_alembic_version", lambda: head):
         api.Gradebook(database_url(draft), course_id).close()

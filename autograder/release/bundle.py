@@ -14,7 +14,7 @@ DISTRIBUTION = "initlab"
 GRADER_NEEDS = (
     "alembic beautifulsoup4 click cloudpickle filelock ipython jinja2 markdown-it-py matplotlib "
     "mdit-py-plugins nbformat nbgrader numpy packaging psutil pydantic pygments pyseccomp "
-    "python-dateutil rich scipy sqlalchemy traitlets tzdata"
+    "platformdirs python-dateutil scipy sqlalchemy traitlets tzdata"
 ).split()
 _UNIX = 3
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.course.assignment import Assignment, Template
+from autograder.course.assignment import Assignment
+from autograder.course.template import Template
 from autograder.notebooks.cells import Notebook
 from autograder.score.grader import Grader
 from autograder.score.proof import Proof

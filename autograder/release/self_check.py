@@ -6,8 +6,10 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.course.assignment import Assignment, Template, read_source
+from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
+from autograder.course.source import read_source
+from autograder.course.template import Template
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Notebook
 from autograder.notebooks.syntax import statements

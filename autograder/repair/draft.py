@@ -6,7 +6,7 @@ from typing import Any
 
 import nbformat
 
-from autograder.course.assignment import Template
+from autograder.course.template import Template
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Cell
 from autograder.repair.matching import lines_of

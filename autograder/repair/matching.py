@@ -4,7 +4,7 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from autograder.course.assignment import Template
+from autograder.course.template import Template
 from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Cell
 from autograder.repair.reading import SavedCell

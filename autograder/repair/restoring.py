@@ -5,7 +5,7 @@ from contextlib import suppress
 import nbformat
 from nbgrader.utils import compute_checksum
 
-from autograder.course.assignment import Template
+from autograder.course.template import Template
 from autograder.notebooks import cells
 from autograder.repair.additions import added_code, added_text
 from autograder.repair.draft import Draft, Placed

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autograder.course.assignment import Template
+from autograder.course.template import Template
 from autograder.repair import answers, doubts, scratch, written
 from autograder.repair.draft import Draft
 from autograder.repair.reading import SavedNotebook

@@ -9,8 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from autograder.vocabulary.errors import GraderError
 
 MOST_MEGABYTES = 20
@@ -104,6 +102,8 @@ def readings(path: Path) -> list[Sheet]:
         raise GraderError(f"{path} passes the limit of {MOST_MEGABYTES} MB for a roster.")
     if data.startswith(_WORKBOOK_STARTS):
         raise GraderError(f'{path} is a workbook or a zip. Save the sheet as "CSV UTF-8".')
+
+    from bs4.dammit import UnicodeDammit  # Slow, and most runs read no roster.
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
     text = decoded.unicode_markup or ""

@@ -12,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 # Nothing else is passed on, since an instructor's environment may hold keys.
@@ -106,8 +107,11 @@ def _spawned_child(channel: socket.socket, environment: dict[str, str]) -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     from autograder.run.child import serve
+    from autograder.run.renamed import SCIPY
     from autograder.run.shell import Shell
 
+    for module in SCIPY:
+        import_module(module)
     shell = Shell.create()
     shell.execute("__import__('matplotlib.pyplot').pyplot.figure(); None", text=0, pictures=0)
     if sys.platform != "linux":

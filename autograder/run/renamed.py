@@ -1,11 +1,12 @@
 """Old names of NumPy's and SciPy's, which textbooks and students' own machines still have."""
 
 import math
-from importlib import import_module
+import sys
 from typing import Any
 
 import numpy as np
 
+SCIPY = ["scipy.integrate", "scipy.optimize", "scipy.special"]
 _NOW_CALLED = {
     "numpy": {
         "trapz": "trapezoid",
@@ -42,9 +43,10 @@ _GONE_FROM_NUMPY: dict[str, Any] = {
 
 
 def restore_old_names() -> None:
-    for name, renamed in _NOW_CALLED.items():
-        module = import_module(name)
-        for old, new in renamed.items():
+    """In those of the modules that have been imported."""
+    for name in _NOW_CALLED.keys() & sys.modules.keys():
+        module = sys.modules[name]
+        for old, new in _NOW_CALLED[name].items():
             vars(module).setdefault(old, getattr(module, new))
     for old, value in _GONE_FROM_NUMPY.items():
         vars(np).setdefault(old, value)

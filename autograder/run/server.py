@@ -18,12 +18,13 @@ from autograder.run import wire
 from autograder.run.child import serve
 from autograder.run.guard import seccomp
 from autograder.run.guard.linux import adopt_orphans
+from autograder.run.renamed import restore_old_names
 from autograder.run.shell import Shell
 
 # Drawing once here loads the fonts and the modules that Matplotlib imports late.
 _WARM_UP = """
 def warm_up():
-    import cloudpickle, scipy.integrate, scipy.optimize, scipy.special
+    import cloudpickle
     import matplotlib.pyplot as plt
 
     _, axes = plt.subplots()
@@ -51,6 +52,7 @@ def _preload(channel: socket.socket) -> None:
         for name in wire.receive(channel).decode().split():
             with contextlib.suppress(Exception, SystemExit):  # A child will meet the same error.
                 import_module(name)
+        restore_old_names()
         gc.freeze()
 
 

@@ -12,6 +12,7 @@ from autograder.repair.reading import Unreadable, read_notebook
 from autograder.repair.steps import repair
 from autograder.run.guard.policy import Policy
 from autograder.run.kernel import Kernel
+from autograder.run.renamed import SCIPY
 from autograder.run.sandbox import Sandbox, files_left_in
 from autograder.score import write_up
 from autograder.score.decide import decide
@@ -64,6 +65,10 @@ class Grader:
                 except Unreadable as cause:
                     return failed(submission, Kind.BAD_FILE.note(file=path.name, cause=str(cause)))
                 drafts[template.name] = repair(saved, template, own, submission.student)
+        code = "".join(cell.fullest for draft in drafts.values() for cell in draft.cells)
+        files = [*submission.extras, *assignment.support]
+        if "scipy" in code or any(name.endswith(".py") for name in files):
+            self.sandbox.preload(SCIPY)  # Once a class, and with its old names.
         # Tests find the supporting files in a folder that no student's code can write.
         with self.sandbox.scratch(assignment.given) as ours, working_in(ours):
             return self._grade(submission, assignment, drafts)

@@ -10,10 +10,11 @@ import threading
 import traceback
 from collections.abc import Iterator
 from functools import lru_cache
+from importlib import import_module
 from typing import Any
 
 from autograder.checks.checker import Failure
-from autograder.course.assignment import Template
+from autograder.course.template import Template
 from autograder.notebooks import cells, syntax
 from autograder.run.chance import seed_everything
 from autograder.run.reply import ErrorReport, Halted, OutOfTime, printable
@@ -31,8 +32,11 @@ class _StudentsNames(dict[str, Any]):
     def __init__(self, session: Session) -> None:
         super().__init__(vars(builtins))
         self._session = session
+        self.plotting_name = ""
 
     def __missing__(self, name: str) -> Any:
+        if name == self.plotting_name:
+            return import_module("matplotlib.pyplot")
         try:
             self[name] = self._session.fetch(name)
         except NameError:
@@ -63,6 +67,9 @@ class Outside:
             self._names["checker"] = type(first)(self._names, first.questions)
             return
         for statement in body:
+            if name := _plotting_name(statement):
+                self._fallback.plotting_name = name
+                continue
             # A test that needs what cannot run here fails with the solution, and is moved inside.
             with contextlib.suppress(Exception, Halted):
                 exec(_compiled_support(statement), self._names)
@@ -108,6 +115,14 @@ class Outside:
             difference = f"{failure.actual}\n{failure.difference}"
             failure = failure._replace(actual=_brief(call.returned[0]), difference=difference)
         return failure._replace(call=_as_written(call))
+
+
+def _plotting_name(statement: ast.stmt) -> str:
+    """Matplotlib takes half a second to import, and a test that runs here seldom uses it."""
+    match statement:
+        case ast.Import([ast.alias("matplotlib.pyplot", str(name))]):
+            return name
+    return ""
 
 
 def _brief(value: Any) -> str:

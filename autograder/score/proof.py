@@ -5,8 +5,9 @@ import json
 from dataclasses import replace
 from typing import NamedTuple
 
-from autograder.course.assignment import Assignment, Template
+from autograder.course.assignment import Assignment
 from autograder.course.manifest import Manifest, Place
+from autograder.course.template import Template
 from autograder.notebooks.cells import working_in
 from autograder.repair.reading import parse_notebook
 from autograder.repair.steps import repair

@@ -82,7 +82,14 @@ def _code(draft: Draft) -> list[Placed]:
 
 def _orders(steps: list[Step], can_wait: bool) -> list[tuple[Step, ...]]:
     in_place = tuple(step for step in steps if step.code.strip() or step.cell.is_test)
-    at_the_end = tuple(sorted(in_place, key=lambda step: step.cell.is_test))
+    # Visible tests go first, so that one process can explain them, unless their order may matter.
+    is_free = not any(syntax.keeps_state(step.code) for step in in_place if _is_written(step))
+
+    def rank(step: Step) -> tuple[bool, bool]:
+        cell = step.cell
+        return cell.is_test, is_free and cell.is_test and cell.source != cell.released
+
+    at_the_end = tuple(sorted(in_place, key=rank))
     return [at_the_end, in_place] if can_wait else [in_place]
 
 

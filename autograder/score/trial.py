@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.course.assignment import Template
 from autograder.course.manifest import Place
+from autograder.course.template import Template
 from autograder.notebooks import cells
 from autograder.repair.draft import Placed
 from autograder.run.clock import SHORTEST, Clock

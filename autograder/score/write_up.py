@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import nbformat
 
 from autograder.checks.checker import Failure
-from autograder.course.assignment import Template
+from autograder.course.template import Template
 from autograder.notebooks.cells import Notebook
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.restoring import restore

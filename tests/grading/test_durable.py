@@ -17,6 +17,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 import autograder
+from autograder.batch import run as batch
 from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save, template
 from tests.grading.edits import append, cell, code, insert, remove
 
@@ -147,6 +148,8 @@ def test_a_mark_above_the_new_maximum_goes_back_to_the_marker(course):
     mark(course, "a", 4, "")
     with editing_the_source(course) as source:
         cell(source, "explain").metadata.nbgrader.points = 3
+    catalogue = course / "solutions" / FIRST / "questions.toml"
+    catalogue.write_text(catalogue.read_text().replace("points = 1\ntext", "points = 0.75\ntext"))
     (row,) = run(course).rows
     assert (row.status, row.note) == ("needs-marking", "explain was marked 4, and is now worth 3.")
 
@@ -326,3 +329,37 @@ def test_the_spawn_path_gives_the_same_grades(course):
     assert (
         "ReLU is left" in (course / "grading/feedback/wrong" / FIRST / "feedback.html").read_text()
     )
+
+
+def test_a_rerun_is_skipped_only_while_nothing_has_changed(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "solutions" / FIRST, tmp_path / "solutions" / FIRST)
+    shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
+    work = save(filled(), tmp_path / "class" / "s1.ipynb")
+    runs, run_batch = [], batch.run_batch
+    monkeypatch.setattr(batch, "run_batch", lambda *a, **k: runs.append(1) or run_batch(*a, **k))
+
+    def grade():
+        runs.clear()
+        return autograder.grade(tmp_path / "class", course=tmp_path)
+
+    def edit_keeping_size_and_date():
+        before = work.stat()
+        work.write_text(work.read_text().replace("variance / 2", "variance / 4"))
+        os.utime(work, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    grade()
+    quick = grade()
+    assert not runs
+    (tmp_path / "grading/.last-run.json").write_text("[damaged")
+    assert grade() == quick
+    assert runs
+    for change in [
+        edit_keeping_size_and_date,
+        (tmp_path / "grading/report.html").unlink,
+        (tmp_path / "deadlines.toml.txt").touch,
+        (tmp_path / "solutions" / FIRST / "data.csv").touch,
+    ]:
+        change()
+        summary = grade()
+        assert runs
+    assert summary.rows[0].score < quick.rows[0].score

@@ -121,4 +121,4 @@ def test_a_part_that_waits_for_an_earlier_one_is_not_called_unanswered(grade):
     failures = {q.id: q.failure for q in grade(filled(stub)).result.questions}
     assert failures["worked_example"].unanswered
     assert not failures["both_schemes"].unanswered
-    assert "has not been written yet. It stopped in signal_spread" in str(failures["both_schemes"])
+    assert "signal_spread has no answer yet" in failures["both_schemes"].difference

@@ -8,7 +8,7 @@ import zlib
 import nbformat
 import pytest
 
-from autograder.course.assignment import read_source
+from autograder.course.source import read_source
 from autograder.notebooks import cells
 from tests.course import FIRST, ROOT, command, filled, mistaken, save
 from tests.grading.edits import cell, stripped

@@ -1,0 +1,59 @@
+"""Makes a source notebook ready, by nbgrader's own steps."""
+
+import copy
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import SaveCells
+from traitlets.utils.importstring import import_item
+
+from autograder.checks.freeze import FreezeChecks
+from autograder.course.folder import Course
+from autograder.course.source import read_source
+from autograder.course.template import Template
+from autograder.notebooks import cells
+from autograder.vocabulary.errors import GraderError
+
+
+def _steps(course: Course) -> list[Any]:
+    configured = GenerateAssignment(course.layout, config=course.config).preprocessors
+    steps = [import_item(step) if isinstance(step, str) else step for step in configured]
+    return steps if FreezeChecks in steps else [FreezeChecks, *steps]
+
+
+def prepare(course: Course, path: Path) -> Template:
+    notebook = read_source(path)
+    solutions = {cells.grade_id(c): c.source for c in notebook.cells if cells.is_answer(c)}
+    resources: dict[str, Any] = {
+        "nbgrader": {"assignment": path.parent.name, "notebook": path.stem},
+        "metadata": {"path": str(path.parent), "name": path.stem},
+    }
+    quiet = logging.Logger("nbgrader", logging.CRITICAL)
+    master = notebook
+    try:
+        for step in _steps(course):
+            if step is SaveCells:  # What it would store is what grading restores.
+                master = copy.deepcopy(notebook)
+            else:
+                ready = step(config=course.config, log=quiet)
+                if ready.enabled:
+                    notebook, resources = ready.preprocess(notebook, resources)
+    except Exception as error:
+        cause = error if isinstance(error, GraderError) else error.__context__ or error
+        raise GraderError(f"{path.relative_to(course.root)}: {cause}") from None
+    for cell in (*master.cells, *notebook.cells):
+        _drop_unused_pictures(cell)
+    if personal := resources.get("personal"):
+        solutions[personal.name] = personal.solutions[0]
+    return replace(Template.of(path.stem, master, notebook, solutions), personal=personal)
+
+
+def _drop_unused_pictures(cell: cells.Cell) -> None:
+    """nbgrader removes the text of a model answer or a mark scheme, and leaves its pictures."""
+    pictures, text = cell.pop("attachments", {}), unquote(cell.source)
+    if used := {name: data for name, data in pictures.items() if f"attachment:{name}" in text}:
+        cell.attachments = used

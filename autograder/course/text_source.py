@@ -1,0 +1,116 @@
+"""An assignment written as Markdown, from which its source notebook is made.
+
+nbgrader and the rest of the grader read only that notebook.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from autograder.checks.catalogue import CATALOGUE_FILE
+from autograder.course.folder import TEXT_SUFFIX, Course
+from autograder.course.source import read_source
+from autograder.notebooks.cells import Cell, Notebook
+from autograder.output.files import write_whole
+from autograder.vocabulary.errors import GraderError
+
+_FLAGS = {
+    "given": {"locked": True},
+    "answer": {"solution": True},
+    "test": {"grade": True, "locked": True},
+}
+_KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
+_MADE = "made_from_text"
+
+
+def write_notebooks(course: Course, *, check: bool = False) -> None:
+    """Bring each up to date with its text, unless that would undo an edit to the notebook."""
+    for text in sorted(course.source_folder.glob(f"[!.]*/*{TEXT_SUFFIX}")):
+        path, made = text.with_name(text.name.replace(TEXT_SUFFIX, ".ipynb")), _notebook(text)
+        if path.exists():
+            found = read_source(path)
+            if _digest(found) == _digest(made):
+                continue
+            if _digest(found) != found.metadata.get(_MADE):
+                raise GraderError(
+                    f"{path} is made from {text.name}, but has been edited itself. Move that "
+                    f"edit into {text.name} and delete the notebook, or delete {text.name}."
+                )
+        if check:
+            raise GraderError(f"Out of date; run `autograder release`:\n  {path}")
+        made.metadata[_MADE] = _digest(made)
+        write_whole(path, f"{nbformat.writes(made)}\n".encode())
+
+
+def start_assignment(course: Course, name: str) -> list[Path]:
+    if not re.fullmatch(r"\w[\w-]{0,60}", name):
+        raise GraderError(f"Name it with letters, digits and hyphens, as in 08-mine, not {name!r}.")
+    folder = course.source_folder / name
+    if folder.exists():
+        raise GraderError(f"{folder} exists already. Nothing was written.")
+    stem = re.sub(r"^\d+-(?=\w)", "", name)
+    written = {"text.md": folder / f"{stem}{TEXT_SUFFIX}", CATALOGUE_FILE: folder / CATALOGUE_FILE}
+    for starter, path in written.items():
+        write_whole(path, (files(__package__) / "starter" / starter).read_bytes())
+    return list(written.values())
+
+
+def _notebook(path: Path) -> Notebook:
+    import jupytext  # Slow, and most courses have no text source.
+
+    try:
+        notebook = jupytext.reads(path.read_text("utf-8-sig"), "md")
+    except UnicodeError:
+        raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    notebook.metadata = nbformat.from_dict({"kernelspec": _KERNEL})
+    for number, cell in enumerate(notebook.cells):
+        try:
+            marks = dict(_marks(cell))
+        except GraderError as error:
+            opening = cell.source.strip().partition("\n")[0][:40]
+            raise GraderError(f"{path}: the cell that begins {opening!r} {error}") from None
+        cell.metadata = nbformat.from_dict({"nbgrader": marks} if marks else {})
+        cell.id = marks.get("grade_id", f"text-{number}")
+    return notebook
+
+
+def _marks(cell: Cell) -> Iterator[tuple[str, Any]]:
+    """nbgrader's metadata, from options such as `test="edge" points=2`."""
+    options = {
+        k: v for k, v in cell.metadata.items() if k not in ("lines_to_next_cell", "region_name")
+    }
+    if not options:
+        if re.search("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|<!--.*region", cell.source):
+            raise GraderError('may hold a secret, so it needs answer="…", test="…" or given="…".')
+        return
+    points = options.pop("points", None)
+    kind, name = next(iter(options.items()), ("", ""))
+    if (
+        len(options) != 1
+        or kind not in _FLAGS
+        or not re.fullmatch(r"[\w-]+", name if isinstance(name, str) else "")
+    ):
+        raise GraderError('needs one of given="id", answer="id" and test="id", with the quotes.')
+    is_code = cell.cell_type == "code"
+    needs_points = kind == "test" or (kind == "answer" and not is_code)
+    if (needs_points or points is not None) and (
+        kind == "given" or type(points) not in (int, float)
+    ):
+        raise GraderError("must have points=NUMBER if it is a test or a written answer, else none.")
+    yield from dict.fromkeys(("grade", "locked", "solution", "task"), False).items()
+    yield from {**_FLAGS[kind], "grade_id": name, "schema_version": 3}.items()
+    yield from {"grade": True, "points": points}.items() if points is not None else ()
+
+
+def _digest(notebook: Notebook) -> str:
+    """Running the notebook does not change it."""
+    kept = [
+        (c.cell_type, c.source, sorted(c.metadata.get("nbgrader", {}).items()))
+        for c in notebook.cells
+    ]
+    return hashlib.sha256(ascii(kept).encode()).hexdigest()[:16]
