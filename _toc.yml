@@ -22,6 +22,8 @@ parts:
       - file: exercises/03-gradient-spread/gradient_spread
       - file: exercises/04-gain/gain
       - file: exercises/05-stability/stability
+      - file: exercises/06-convolution/convolution
+      - file: exercises/07-pytorch/pytorch
   - caption: Reference
     chapters:
       - file: book/which-init

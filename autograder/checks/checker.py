@@ -40,8 +40,10 @@ class Failure(NamedTuple):
 
     def __str__(self) -> str:
         lines = [_fill(line) for line in self.difference.split("\n")]
-        if self.call or self.actual:
+        if self.expected:
             lines[:0] = [self.call, f"  expected  {self.expected}", f"  got       {self.actual}"]
+        else:
+            lines[:0] = filter(None, [self.call, self.actual and f"  got  {self.actual}"])
         if self.mistake:
             lines += ["", f"Likely mistake: {self.mistake}", _fill(self.hint)]
             lines.append(f"Reread {self.section}.")

@@ -16,7 +16,7 @@ def with_cause(
     failure: Failure, test: Placed, draft: Draft, errors: Mapping[Placed, ErrorReport]
 ) -> Failure:
     answer = draft.template.manifest.tests[test.grade_id].answer
-    if _is_blank(answer, draft):
+    if _is_blank(answer, draft, errors):
         if failure.missing in draft.template.manifest.answer_names[answer]:
             return NO_ANSWER
         if failure.unanswered:
@@ -26,17 +26,23 @@ def with_cause(
     return failure._replace(unanswered=False)
 
 
-def _is_blank(answer: str, draft: Draft) -> bool:
+def _written(draft: Draft, errors: Mapping[Placed, ErrorReport]) -> list[Placed]:
+    """Away from the course a notebook is its own template, and only an error shows an attempt."""
+    failed = [cell for cell, error in errors.items() if not error.as_failure().unanswered]
+    return [cell for cell in draft.students_code if not cell.is_untouched or cell in failed]
+
+
+def _is_blank(answer: str, draft: Draft, errors: Mapping[Placed, ErrorReport]) -> bool:
     if (names := draft.template.manifest.answer_names.get(answer)) is None:
         return False
-    written = [cell for cell in draft.students_code if not cell.is_untouched]
+    written = _written(draft, errors)
     return not any(c.grade_id == answer or names & real_names(c.fullest) for c in written)
 
 
 def _why_undefined(name: str, draft: Draft, errors: Mapping[Placed, ErrorReport]) -> str:
     owners = draft.template.manifest.answer_names
-    for cell in draft.students_code:
-        if cell.is_untouched or not (error := errors.get(cell)):
+    for cell in _written(draft, errors):
+        if not (error := errors.get(cell)):
             continue
         if name in owners.get(cell.grade_id, ()) or name in syntax.global_names(cell.fullest)[0]:
             stop = error.as_failure()

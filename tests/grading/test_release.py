@@ -103,3 +103,10 @@ def test_check_says_that_an_endless_loop_was_stopped(tmp_path):
     said = command("check", path, "--timeout", 1, cwd=tmp_path).stdout
     assert "did not finish in time" in said
     assert "attribute" not in said
+
+
+def test_check_away_from_the_course_says_why_a_cell_defined_nothing(tmp_path):
+    path = save(filled(f"while True: pass\n{mistaken()}"), tmp_path / "mine.ipynb")
+    said = " ".join(command("check", path, "--timeout", 1, cwd=tmp_path).stdout.split())
+    assert "signal_spread was never defined, because its cell failed. Out of time" in said
+    assert "No answer" not in said
