@@ -36,7 +36,7 @@ def as_a_student(template, student_id, code=None):
     """Runs the personal cells as a kernel would. Returns the names, and what the id cell shows."""
     source = {cells.grade_id(cell): cell.source for cell in template.released.cells}
     names, personal = cells.bare_namespace(), template.personal
-    exec(source.get("setup", "") + "\n" + source["checker"], names)
+    exec("\n".join(source.get(name, "") for name in ("setup", "checker", "probes")), names)
     with contextlib.redirect_stdout(io.StringIO()) as shown:
         exec(personal.id_cell(student_id), names)
     exec(code or personal.solutions[personal.version_for(student_id)], names)
