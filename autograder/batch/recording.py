@@ -5,6 +5,7 @@ from autograder.output.files import write_whole
 from autograder.record.attempt import Attempt
 from autograder.record.precedence import warnings_on_replacing
 from autograder.record.term import Term
+from autograder.record.versions import identify_answers
 from autograder.score.write_up import as_json
 from autograder.vocabulary.result import Graded
 from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT
@@ -14,6 +15,7 @@ def record(job: Job, graded: Graded, previous: Attempt | None, term: Term) -> No
     result, folder, gradebook = graded.result, term.folder, term.gradebook
     result.timeout, result.fingerprint = job.timeout, job.fingerprint
     result.tests_digest, result.work_digest = job.tests_digest, job.work_digest
+    identify_answers(graded)
     if previous:
         if not previous.is_same_work(result):
             folder.shelve(previous.id, previous.result)

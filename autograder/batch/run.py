@@ -18,6 +18,7 @@ from autograder.course.folder import Course, choose_assignment
 from autograder.course.text_source import write_notebooks
 from autograder.record.folder import GradingFolder
 from autograder.record.policy import load_policy
+from autograder.record.reconcile import follow_rubrics
 from autograder.record.term import open_term
 from autograder.repair.recognizing import Recognizer
 from autograder.repair.sorting import sort_uploads
@@ -97,6 +98,7 @@ def run_batch(
             folder.unfinished.touch()
             for each in assignments.values():
                 term.gradebook.sync(each)
+            follow_rubrics(term.gradebook, course, list(assignments))
             for done, (job, graded) in enumerate(finished, 1):
                 record(job, graded, counting.get(job.key), term)
                 progress(done, len(plan))

@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 import autograder
-from autograder.cli import term
-from autograder.cli.shared import EXISTING_FILE, FILE, FOLDER, from_option, nearby, show, tame, warn
+from autograder.cli import mark, term
+from autograder.cli.shared import EXISTING_FILE, FILE, FOLDER, nearby, show, tame, warn
 from autograder.run.launch import launcher
 from autograder.vocabulary.errors import GraderError, cause_of
 
@@ -77,7 +77,7 @@ def main() -> None:
     """
 
 
-for _command in (term.remove, term.reassign, term.totals, term.similar, term.export):
+for _command in (mark.mark, term.remove, term.reassign, term.totals, term.similar, term.export):
     main.add_command(_command)
 
 
@@ -194,33 +194,6 @@ def grade(paths: tuple[Path, ...], **options: Any) -> None:
     show(summary.lines())
     show([f"Report:   {folder / 'report.html'}", f"Grades:   {folder / 'grades.csv'}"])
     show([f"Feedback: {folder / 'feedback'}"])
-
-
-@main.command()
-@from_option
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]"
-)
-@click.option("--no-browser", is_flag=True, help="Only print the address.")
-def mark(folder: Path | None, port: int, no_browser: bool) -> None:
-    """Mark written answers and override scores, in nbgrader's formgrader."""
-    from autograder.course.folder import Course
-    from autograder.marking.server import serve
-    from autograder.record.folder import GradingFolder
-
-    def ready(address: str) -> None:
-        show([f"Mark at {address}", "Marks are saved as you go. Press Ctrl-C when you are done."])
-        if not no_browser:
-            click.launch(address)
-
-    course = Course.find()
-    grading = GradingFolder((folder or course.grading_folder).resolve())
-    autograder.read_grades(grading.root, say=warn)  # Refuses a folder that is not fit to mark.
-    serve(grading, course.course_id, port, ready)
-    rows = autograder.read_grades(grading.root, say=warn)
-    waiting = sum(row.status is autograder.Status.NEEDS_MARKING for row in rows)
-    show([f"Updated the grades, feedback and report in {nearby(grading.root)}."])
-    show([f"Still to mark: {waiting}."])
 
 
 @main.command()

@@ -82,6 +82,8 @@ def _name(row: Row, suffix: str = ".html") -> str:
 def _as_notebook(page: bytes) -> bytes:
     """One text cell of HTML. A blank line would end the HTML, and a dollar start mathematics."""
     document = BeautifulSoup(page, "html.parser", from_encoding="utf-8")
+    for formula in document.select("math"):  # Jupyter drops MathML, and would leave a jumble.
+        formula.name, formula.string, formula.attrs = "code", str(formula.get("alttext")), {}
     body = (document.main or document).decode_contents().replace("$", "&#36;")
     source = "<div>" + re.sub(r"\r\n?|\n", "&#10;", body) + "</div>"
     cell = {"cell_type": "markdown", "id": "feedback", "metadata": {}, "source": source}

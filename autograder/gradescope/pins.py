@@ -1,6 +1,5 @@
 """What grading needs on Linux, at the versions that are installed here."""
 
-import ast
 from collections.abc import Container, Iterable, Iterator
 from importlib.metadata import PackageNotFoundError, distribution, packages_distributions
 from pathlib import PurePosixPath
@@ -10,8 +9,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from autograder.course.assignment import Assignment
-from autograder.course.packages import imported_modules, package_of, packages_in
-from autograder.notebooks import cells, syntax
+from autograder.course.packages import packages_in
+from autograder.notebooks import cells
 from autograder.release.bundle import DISTRIBUTION, GRADER_NEEDS
 from autograder.vocabulary.errors import GraderError
 
@@ -25,18 +24,12 @@ def distributions_for(assignment: Assignment, private: Container[str]) -> Iterat
     sources = list(_sources(assignment))
     paths = map(PurePosixPath, assignment.support)
     own = {"autograder"} | {PurePosixPath(part).stem for path in paths for part in path.parts}
-    # An import inside `try`, `if` or a function may be one that the code can do without.
-    statements: list[ast.AST] = [node for source in sources for node in syntax.statements(source)]
-    essential = set(map(package_of, imported_modules(statements)))
     installed = packages_distributions()
     for package in sorted(packages_in(sources) - own):
-        is_ours = package in private or package == DISTRIBUTION
-        if is_ours or (package in essential and package not in installed):
-            cause = "is private to the course" if is_ours else "is not installed here"
-            remedy = "Copy what it needs beside the notebook" if is_ours else "Install it"
+        if package in private or package == DISTRIBUTION:
             raise GraderError(
-                f"{assignment.name} imports {package}, which {cause}, so the zip would lack it. "
-                f"{remedy}. No zip was written."
+                f"{assignment.name} imports {package}, which is private to the course, so the zip "
+                "would lack it. Copy what it needs beside the notebook. No zip was written."
             )
         yield from installed.get(package, [])
 

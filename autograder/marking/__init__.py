@@ -1,1 +1,1 @@
-"""nbgrader's formgrader, on the grading folder's gradebook."""
+"""The marking page: served, or packed into one file for each marker."""

@@ -1,95 +1,111 @@
-"""Serves the formgrader's marking pages, and nothing else of nbgrader or Jupyter.
-
-There is no kernel, terminal or file browser here, and no Jupyter configuration is read or written.
-The routes that would autograde unconfined, release, or write feedback are never installed.
-"""
+"""Serves the marking page on this machine alone. There is no kernel, terminal or file browser."""
 
 import asyncio
 import contextlib
 import json
-import logging
 import secrets
 import signal
+import socket
+import zlib
 from collections.abc import Callable
 from typing import Any
 
 import sqlalchemy as sql
-from jinja2 import Environment, FileSystemLoader
 from jupyter_server.auth import AllowAllAuthorizer, IdentityProvider
-from nbgrader.auth import Authenticator
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.server_extensions.formgrader import apihandlers, handlers
-from nbgrader.server_extensions.formgrader.base import BaseApiHandler
+from jupyter_server.base.handlers import JupyterHandler
+from pydantic import BaseModel, Json, TypeAdapter, ValidationError
 from tornado import httpserver, netutil, web
-from traitlets import Instance
-from traitlets.config import Config, LoggingConfigurable
 
-from autograder.marking.display import TEMPLATES, InertExporter
+from autograder.course.folder import Course
+from autograder.marking import formgrader
+from autograder.marking.changes import AttemptId, Change, apply
+from autograder.marking.desk import Desk, Missing
+from autograder.marking.page import render_page
+from autograder.marking.publisher import Publisher
 from autograder.record.folder import GradingFolder
-from autograder.record.gradebook import database_url
+from autograder.record.gradebook import open_gradebook
+from autograder.record.history import user_name
+from autograder.record.rubric import Place
+from autograder.report.signpost import write_signpost
 from autograder.vocabulary.errors import GraderError
 
 _LOOPBACK = "127.0.0.1"
-_START = "/formgrader/gradebook"
-_FOR_MARKING = (
-    handlers.GradebookAssignmentsHandler,
-    handlers.GradebookNotebooksHandler,
-    handlers.GradebookNotebookSubmissionsHandler,
-    handlers.SubmissionHandler,
-    handlers.SubmissionNavigationHandler,
-    apihandlers.NotebookCollectionHandler,
-    apihandlers.SubmittedNotebookCollectionHandler,
-    apihandlers.GradeCollectionHandler,
-    apihandlers.GradeHandler,
-    apihandlers.CommentCollectionHandler,
-    apihandlers.CommentHandler,
-    apihandlers.FlagSubmissionHandler,
-)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    "frame-ancestors 'none'",
+    # The page states the rest of its policy itself, so that a pack has it too.
+    "Content-Security-Policy": "frame-ancestors 'none'",
     # The first address holds the token.
     "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
 }
+_CHANGE: TypeAdapter[Change] = TypeAdapter(Change)
 
 
-class _Folders(CourseDirectory):  # type: ignore[misc]
-    # As text, a URL could not hold every path.
-    db_url = Instance(sql.URL)
+class _Handler(JupyterHandler):
+    """Jupyter's own checks of the token, the cookie and the origin apply."""
+
+    @property
+    def desk(self) -> Desk:
+        desk: Desk = self.settings["desk"]
+        return desk
+
+    def write_error(self, status_code: int, **kwargs: Any) -> None:
+        self.set_header("Content-Type", "text/plain; charset=utf-8")
+        self.finish(self._reason)
 
 
-class _Formgrader(LoggingConfigurable):
-    """What the handlers ask of nbgrader's server extension."""
-
-    url_prefix = "."
-
-    def __init__(self, folder: GradingFolder, course_id: str) -> None:
-        # The exchange is only looked at, but nbgrader complains of one that does not exist.
-        config = Config({"Exchange": {"root": str(folder.root)}})
-        super().__init__(config=config, log=logging.Logger("formgrader", logging.ERROR))
-        url = database_url(folder.database)
-        self.coursedir = _Folders(
-            parent=self, root=str(folder.root), course_id=course_id, db_url=url
-        )
-
-    def load_config_file(self) -> None:
-        """The course's own settings would point at its default grading folder."""
-
-
-class _Assignments(BaseApiHandler):  # type: ignore[misc]
-    """Those in the gradebook. nbgrader would list a source folder, and there is none here."""
-
+class _Page(_Handler):
     @web.authenticated
     def get(self) -> None:
-        book = self.gradebook
-        listed = [
-            item.to_dict() | {"average_score": book.average_assignment_score(item.name)}
-            for item in book.assignments
-        ]
-        self.write(json.dumps(listed))
+        setup = {"gradebook": self.desk.gradebook.identity(), "marker": user_name()}
+        self.xsrf_token  # noqa: B018  # Asking for it sets its cookie.
+        self.write(render_page(setup))
 
 
-class _Refusal(web.RequestHandler):
+class _Query(BaseModel):
+    place: Json[Place] = Place("", "", "")
+    attempts: Json[list[AttemptId]] = [0]
+    marker: str = ""
+
+
+class _Data(_Handler):
+    @web.authenticated
+    def get(self, kind: str) -> None:
+        desk = self.desk
+        try:
+            asked = _Query.model_validate(
+                {name: self.get_argument(name) for name in self.request.arguments}
+            )
+            answers: dict[str, Callable[[], object]] = {
+                "overview": desk.overview,
+                "flags": desk.flags,
+                "queue": lambda: desk.queue(asked.place, asked.marker),
+                "card": lambda: desk.card(asked.place, asked.attempts),
+                "paper": lambda: desk.paper(asked.attempts[0]),
+            }
+            self._answer(answers[kind]())
+        except (Missing, LookupError, ValidationError):
+            self.send_error(404)
+
+    @web.authenticated
+    def post(self, _: str) -> None:
+        try:
+            change = _CHANGE.validate_json(self.request.body)
+            self.settings["publisher"].start()
+            outcome = apply(self.desk.gradebook, change)
+        except ValidationError:
+            self.send_error(400)
+        except sql.exc.OperationalError:  # A full disk, say. The page will try again.
+            self.send_error(503)
+        else:
+            self.settings["publisher"].nudge()
+            self._answer({"outcome": outcome})
+
+    def _answer(self, data: object) -> None:
+        self.set_header("Content-Type", "application/json")
+        self.write(json.dumps(data))
+
+
+class _Plain(web.RequestHandler):
     def initialize(self, status: int, text: str) -> None:
         self._answer = status, text
 
@@ -102,21 +118,18 @@ class _Refusal(web.RequestHandler):
         self.finish(self._answer[1])
 
 
-def _application(folder: GradingFolder, course_id: str, token: str) -> web.Application:
-    formgrader = _Formgrader(folder, course_id)
-    identity = IdentityProvider(parent=formgrader, token=token)
-    loader = FileSystemLoader([TEMPLATES, handlers.template_path])
-    templates = Environment(loader=loader, autoescape=True)
-    stock = [*handlers.default_handlers, *apihandlers.default_handlers]
+def application(desk: Desk, token: str, publisher: Publisher) -> web.Application:
+    stock = formgrader.Formgrader(desk.folder, desk.course.course_id)
+    identity = IdentityProvider(parent=stock, token=token, cookie_options={"path": "/"})
     no_token = "Open the address that `autograder mark` printed, with its token."
     switched_off = "Only marking is done here. Use `autograder` to release, grade and export."
     routes: list[Any] = [
-        *(route for route in stock if route[1] in _FOR_MARKING),
-        (r"/formgrader/api/assignments", _Assignments),
-        (r"/formgrader/static/(.*)", web.StaticFileHandler, {"path": handlers.static_path}),
-        (r"/(?:formgrader/?)?", web.RedirectHandler, {"url": _START, "permanent": False}),
-        (r"/login", _Refusal, {"status": 403, "text": no_token}),
-        (r".*", _Refusal, {"status": 404, "text": switched_off}),
+        (r"/", _Page),
+        (r"/data/(\w+)", _Data),
+        (r"/here", _Plain, {"status": 200, "text": "autograder mark"}),
+        (r"/login", _Plain, {"status": 403, "text": no_token}),
+        *formgrader.routes(),
+        (r".*", _Plain, {"status": 404, "text": switched_off}),
     ]
     return web.Application(
         routes,
@@ -126,34 +139,45 @@ def _application(folder: GradingFolder, course_id: str, token: str) -> web.Appli
         xsrf_cookies=True,
         headers=_HEADERS,
         identity_provider=identity,
-        authorizer=AllowAllAuthorizer(parent=formgrader, identity_provider=identity),
+        authorizer=AllowAllAuthorizer(parent=stock, identity_provider=identity),
         allow_remote_access=False,
         allow_unauthenticated_access=False,
         log_function=lambda _: None,
-        jinja2_env=templates,
-        nbgrader_formgrader=formgrader,
-        nbgrader_authenticator=Authenticator(parent=formgrader),
-        nbgrader_exporter=InertExporter(),
-        nbgrader_gradebook=None,
-        nbgrader_jinja2_env=templates,
-        nbgrader_bad_setup=False,
+        desk=desk,
+        publisher=publisher,
+        **stock.settings(),
     )
 
 
-def serve(folder: GradingFolder, course_id: str, port: int, ready: Callable[[str], None]) -> None:
-    """Until interrupted. `ready` is given the address; port 0 takes any that is free."""
+def _bind(port: int, folder: GradingFolder) -> list[socket.socket]:
+    """A browser keeps unsent marks by the port, so a folder has the same one whenever it can."""
+    if not port:
+        with contextlib.suppress(OSError):
+            return netutil.bind_sockets(20_000 + zlib.crc32(bytes(folder.root)) % 10_000, _LOOPBACK)
     try:
-        sockets = netutil.bind_sockets(port, _LOOPBACK)
+        return netutil.bind_sockets(port, _LOOPBACK)
     except OSError as error:
         raise GraderError(f"Port {port} cannot be used: {error.strerror}.") from None
-    token = secrets.token_hex(24)
 
-    async def run() -> None:
-        httpserver.HTTPServer(_application(folder, course_id, token)).add_sockets(sockets)
-        ready(f"http://{_LOOPBACK}:{sockets[0].getsockname()[1]}{_START}?token={token}")
+
+def serve(folder: GradingFolder, course: Course, port: int, ready: Callable[[str], None]) -> None:
+    """Until interrupted. `ready` is given the address; port 0 takes one that is free."""
+    sockets, token = _bind(port, folder), secrets.token_hex(24)
+    address = f"http://{_LOOPBACK}:{sockets[0].getsockname()[1]}/"
+    publisher = Publisher(folder.root, course.root)
+
+    async def run(desk: Desk) -> None:
+        httpserver.HTTPServer(application(desk, token, publisher)).add_sockets(sockets)
+        write_signpost(folder, address)
+        ready(f"{address}formgrader/gradebook?token={token}")
         await asyncio.Event().wait()
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(run())
+    with (
+        open_gradebook(folder.database, course.course_id) as gradebook,
+        contextlib.suppress(KeyboardInterrupt),
+    ):
+        asyncio.run(run(Desk(folder, course, gradebook)))
+    write_signpost(folder)
+    publisher.finish()

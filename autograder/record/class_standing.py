@@ -8,7 +8,9 @@ from autograder.record.borrowed_ids import borrowed_ids
 from autograder.record.filing import Filing
 from autograder.record.gradebook import Key, Marks
 from autograder.record.groups import Memberships, group_work, read_groups
+from autograder.record.mark_log import FLAG, in_force, read_log
 from autograder.record.policy import Policy
+from autograder.record.rubric import Place, read_rubrics
 from autograder.record.standing import Standing, standing
 from autograder.record.term import Term
 from autograder.roster.names import squashed
@@ -29,7 +31,10 @@ def read_standings(term: Term, policy: Policy) -> list[Standing]:
 class _Reader:
     def __init__(self, term: Term, policy: Policy) -> None:
         self.filing, self.people, self.policy = term.filing(), term.people, policy
-        self.marks, self.max_scores = term.gradebook.marks(), term.gradebook.max_scores()
+        self.max_scores = term.gradebook.max_scores()
+        with term.gradebook.transaction(write=False) as db:
+            self.marks = term.gradebook.marks()
+            self.log, self.rubrics = read_log(db), read_rubrics(db)
 
     def assignment(self, name: str, members: Memberships) -> Iterator[Standing]:
         filing = self.filing
@@ -60,8 +65,34 @@ class _Reader:
         notes = [*attempt.result.notes, *_remarks(self.filing, holder, attempt, group)]
         notes += [also] if also else []
         result = attempt.result.model_copy(update={"notes": notes})
-        found = self._standing(key, result, self.marks[holder], group, attempt.sender.id)
+        found = self._standing(
+            key, result, self._explained(self.marks[holder], attempt), group, attempt.sender.id
+        )
         return replace(found, attempt=attempt.id)
+
+    def _explained(self, marks: Marks, attempt: Attempt) -> Marks:
+        """With what only the log knows: rubric items, comments on tests, and the flag's remark."""
+        log = self.log[attempt.id]
+        entries = {cell: entry for cell in log if (entry := in_force(log[cell]))}
+        if entries:
+            marks.last_author = max(entries.values(), key=lambda entry: entry.time).author
+        if (flag := entries.get(FLAG)) and flag.flagged == marks.flagged:
+            is_current = flag.flagged or flag.read == attempt.id
+            marks.flag_remark = flag.judgement.comment if is_current else ""
+        for question in attempt.result.questions:
+            cell = (question.notebook, question.id)
+            if not (entry := entries.get(cell)):
+                continue
+            if not question.by_hand and entry.judgement.comment:
+                marks.comments[cell] = entry.judgement.comment
+            if cell in marks.scores and not marks.scores[cell].waiting and entry.is_by_rubric:
+                rubric = self.rubrics[Place(attempt.assignment, *cell)].values()
+                given = entry.judgement.items
+                marks.earned[cell] = [item.wording for item in rubric if item.id in given]
+                marks.missed[cell] = [
+                    item.wording for item in rubric if item.is_expected and item.id not in given
+                ]
+        return marks
 
     def _of_nothing(self, key: Key, busy_group: str) -> Standing:
         nothing = Submission(student=key[0], assignment=key[1], problem=Status.MISSING)

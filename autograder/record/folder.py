@@ -52,12 +52,17 @@ class GradingFolder:
         return self.root / "report.html"
 
     @property
+    def signpost(self) -> Path:
+        """Leads from the report to the marking page, wherever that is being served."""
+        return self.root / "marking.html"
+
+    @property
     def unfinished(self) -> Path:
         """Exists from a run's first change to its last."""
         return self.root / "unfinished"
 
     def notebooks_of(self, result: Result, shelved: int | None = None) -> dict[str, Path]:
-        """Where the repaired and executed notebooks go, for the formgrader and the feedback."""
+        """Where the repaired and executed notebooks go, for the marking page and the feedback."""
         home = self.root / "autograded" / result.submission.student / result.submission.assignment
         home = home if shelved is None else self._shelf(shelved) / "autograded"
         return {name: home / f"{name}.ipynb" for name in result.notebooks}

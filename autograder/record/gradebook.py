@@ -18,11 +18,12 @@ from nbgrader import api, dbutil
 
 from autograder.course.assignment import Assignment
 from autograder.output.files import replacing
-from autograder.record import manual_marks
+from autograder.record import manual_marks, mark_log
 from autograder.record.attempt import Attempt
 from autograder.record.cell_tables import sync_assignment
 from autograder.record.manual_marks import ManualMarks
-from autograder.record.tables import ATTEMPTS
+from autograder.record.rubric import Wording
+from autograder.record.tables import ATTEMPTS, MARK_LOG
 from autograder.vocabulary.errors import GraderError
 from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Question, Result
@@ -45,6 +46,12 @@ class Marks:
     scores: dict[tuple[str, str], Mark] = field(default_factory=dict)
     comments: dict[tuple[str, str], str] = field(default_factory=dict)
     flagged: bool = False
+    earned: dict[tuple[str, str], list[Wording]] = field(default_factory=dict)
+    missed: dict[tuple[str, str], list[Wording]] = field(default_factory=dict)
+    """The course's rubric items that a mark by the rubric lacks."""
+    flag_remark: str = ""
+    """While flagged, why. Afterwards, what the marker told the student."""
+    last_author: str = ""
 
 
 def _create(path: Path, course_id: str) -> None:
@@ -79,6 +86,18 @@ class Gradebook:
         self._assignments: dict[str, Any] = {}
         self._parsed: dict[str, Result] = {}
 
+    @contextlib.contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Any]:
+        """Markers and `grade` work side by side, so whatever reads in order to write is in one."""
+        self.db.commit()
+        self.db.execute(sql.text("BEGIN IMMEDIATE" if write else "BEGIN"))
+        try:
+            yield self.db
+        except BaseException:
+            self.db.rollback()
+            raise
+        self.db.commit()
+
     def sync(self, assignment: Assignment) -> None:
         def back_up() -> None:
             """Removing a cell removes its marks."""
@@ -87,10 +106,10 @@ class Gradebook:
         sync_assignment(self._book, assignment, back_up)
         self.db.expire_all()
 
-    def attempts(self) -> list[Attempt]:
+    def attempts(self, *where: Any) -> list[Attempt]:
         """Oldest first. Their results are shared between calls, and must not be changed."""
         attempts = []
-        for row in self.db.execute(sql.select(ATTEMPTS).order_by("id")):
+        for row in self.db.execute(sql.select(ATTEMPTS).where(*where).order_by("id")):
             if row.result not in self._parsed:
                 self._parsed[row.result] = Result.model_validate_json(row.result)
             marks = ManualMarks.model_validate_json(row.marks or "{}")
@@ -107,6 +126,18 @@ class Gradebook:
     def max_scores(self) -> dict[str, float]:
         return {row.name: row.max_score for row in self.db.query(api.Assignment)}
 
+    def graded_cells(self) -> list[tuple[str, str, str]]:
+        """The assignment, notebook and id of each cell that carries marks."""
+        return [
+            (notebook.assignment.name, notebook.name, cell.name)
+            for notebook in self.db.query(api.Notebook)
+            for cell in notebook.grade_cells + notebook.task_cells
+        ]
+
+    def identity(self) -> str:
+        """Tells this gradebook, and its copies, from any other."""
+        return str(self.db.scalar(sql.text("SELECT id FROM assignment ORDER BY rowid")))
+
     def forget(self, key: Key) -> None:
         """For a row that held no work: a file of no known assignment."""
         self.db.execute(ATTEMPTS.delete().filter_by(student=key[0], assignment=key[1]))
@@ -121,43 +152,46 @@ class Gradebook:
         """Store automatic scores. Manual marks and comments are never touched."""
         sent = result.submission
         is_regrade = previous and previous.is_same_work(result)
-        if previous and not is_regrade:
-            self._stop_counting(previous)
-            # Its files are shelved, so it is no longer stale.
-            self._change(previous, result=_stored(previous.result))
-        self._project(result, previous.result if previous else None)
-        if previous and is_regrade:
-            sent.sender = previous.sender
-            uploads = sorted({*previous.uploads, sent.upload_id})
-            self._change(previous, result=_stored(result), uploads=uploads)
-        else:
-            where = {"student": sent.student, "assignment": sent.assignment}
-            values = {"uploads": [sent.upload_id], "result": _stored(result)}
-            self.db.execute(ATTEMPTS.insert(), where | values)
-        self.db.commit()
+        with self.transaction(write=True) as db:
+            if previous and not is_regrade:
+                self._stop_counting(previous)
+                # Its files are shelved, so it is no longer stale.
+                self._change(previous, result=_stored(previous.result))
+            by_hand = bool(previous and self._is_flagged_by_hand(previous))
+            self._project(result, previous.result if previous else None, by_hand)
+            if previous and is_regrade:
+                sent.sender = previous.sender
+                uploads = sorted({*previous.uploads, sent.upload_id})
+                self._change(previous, result=_stored(result), uploads=uploads)
+            else:
+                where = {"student": sent.student, "assignment": sent.assignment}
+                values = {"uploads": [sent.upload_id], "result": _stored(result)}
+                added = db.execute(ATTEMPTS.insert(), where | values)
+                if previous:
+                    mark_log.carry(db, previous.id, added.lastrowid)
 
     def lift(self, attempt: Attempt) -> Attempt:
         """Take an attempt out of nbgrader's tables. Returns it with its manual marks."""
-        marks = self._stop_counting(attempt)
-        if submitted := self._submitted(attempt.result):
-            student = submitted.student
-            rows = [
-                r for entry in submitted.notebooks for r in (*entry.grades, *entry.comments, entry)
-            ]
-            for row in [*rows, submitted, *[student] * (len(student.submissions) == 1)]:
-                self.db.delete(row)
-        self.db.commit()
+        with self.transaction(write=True) as db:
+            db.expire_all()
+            marks = self._stop_counting(attempt)
+            if submitted := self._submitted(attempt.result):
+                student = submitted.student
+                rows = [r for e in submitted.notebooks for r in (*e.grades, *e.comments, e)]
+                for row in [*rows, submitted, *[student] * (len(student.submissions) == 1)]:
+                    db.delete(row)
         self.db.expire_all()
         return replace(attempt, student=None, marks=marks)
 
     def seat(self, attempt: Attempt, result: Result) -> None:
         """Put an attempt and its manual marks into nbgrader's tables, for the result's student."""
-        self._project(result, None)
+        self._project(result, None, False)
         self.db.flush()
         self.db.expire_all()
         manual_marks.put(attempt.marks, self._submitted(result))
         self._change(attempt, student=result.submission.student, result=_stored(result), marks=None)
         self.db.commit()
+        self.db.expire_all()
 
     def reveal(self, anonymous: str, named: Submission) -> None:
         """Say who sent the attempts at one assignment that came under an anonymous id."""
@@ -176,6 +210,11 @@ class Gradebook:
             (a.student, a.assignment) for a in self.attempts() if a.student and a.result.questions
         )
         return [key for key in graded if key not in present]
+
+    def _is_flagged_by_hand(self, attempt: Attempt) -> bool:
+        log = mark_log.read_log(self.db, MARK_LOG.c.attempt == attempt.id)
+        entry = mark_log.in_force(log[attempt.id][mark_log.FLAG])
+        return bool(entry and entry.flagged)
 
     def _stop_counting(self, attempt: Attempt) -> ManualMarks:
         marks = manual_marks.take(self._submitted(attempt.result))
@@ -197,16 +236,21 @@ class Gradebook:
         )
         return assignment and query.filter_by(assignment_id=assignment.id).first()
 
-    def _project(self, result: Result, previous: Result | None) -> None:
+    def _project(self, result: Result, previous: Result | None, flagged_by_hand: bool) -> None:
         assignment, submitted = (
             self._assignment(result.submission.assignment),
             self._submitted(result),
         )
         if assignment and (submitted or result.questions):
-            self._record_scores(result, previous, assignment, submitted)
+            self._record_scores(result, previous, assignment, submitted, flagged_by_hand)
 
     def _record_scores(
-        self, result: Result, previous: Result | None, assignment: Any, submitted: Any
+        self,
+        result: Result,
+        previous: Result | None,
+        assignment: Any,
+        submitted: Any,
+        flagged_by_hand: bool,
     ) -> None:
         sent = result.submission
         with self.db.no_autoflush:
@@ -232,7 +276,7 @@ class Gradebook:
                     entry = api.SubmittedNotebook(notebook_id=notebook.id, assignment=submitted)
                     self.db.add(entry)
                 if not same_flags:
-                    entry.flagged = bool(flags)
+                    entry.flagged = bool(flags) or flagged_by_hand
                 for cell, grade in self._rows(
                     entry, api.Grade, entry.grades, notebook.grade_cells + notebook.task_cells
                 ):

@@ -16,10 +16,11 @@ Memberships = dict[str, str]
 """Each member's group."""
 
 
-def read_groups(db: Any) -> dict[str, Memberships]:
+def read_groups(db: Any, only: str | None = None) -> dict[str, Memberships]:
     """By assignment, so that new groups change no earlier week."""
     groups: dict[str, Memberships] = defaultdict(dict)
-    for row in db.execute(sql.select(MEMBERSHIPS)):
+    query = sql.select(MEMBERSHIPS)
+    for row in db.execute(query if only is None else query.filter_by(assignment=only)):
         groups[row.assignment][row.person] = row.group
     return groups
 

@@ -9,11 +9,15 @@ import sqlalchemy as sql
 from pydantic import BaseModel
 
 from autograder.record.gradebook import Key
+from autograder.record.reconcile import OUTSIDE
 from autograder.record.standing import Standing
 from autograder.record.tables import HISTORY
+from autograder.vocabulary.row import Status
 
 BY_HAND = "by hand"
 """In place of a command, for what is found changed: marks, and deadlines.toml."""
+MARK = "mark"
+"""The command of a change that the marking page or a pack made."""
 FOUND = "format 1"
 """Likewise, for grades that were there before the history began."""
 
@@ -46,7 +50,9 @@ class Change(NamedTuple):
 
     @property
     def is_news(self) -> bool:
-        """Work that has merely arrived is not."""
+        """Work that has merely arrived is not, and nor is marking."""
+        if self.entry.command == MARK:
+            return False
         return self.before is not None or self.entry.command not in ("grade", BY_HAND, FOUND)
 
     @property
@@ -95,16 +101,33 @@ def note_changes(db: Any, standings: Sequence[Standing], command: str) -> list[C
         now.setdefault(key, gone if old.attempt else old)
     command = FOUND if command == BY_HAND and not history else command
     run = history[-1].entry.run + 1 if history else 1
-    stamp = {"run": run, "time": datetime.now().astimezone(), "who": _user(), "command": command}
+    stamp = {
+        "run": run,
+        "time": datetime.now().astimezone(),
+        "who": user_name(),
+        "command": command,
+    }
+    authors = {(s.row.student, s.row.assignment): s.marks.last_author for s in standings}
     for key, state in now.items():
         if state != then.get(key):
+            author = authors.get(key, "")
+            is_marking = author not in ("", OUTSIDE) and _is_marking(then.get(key), state)
+            made = stamp | ({"who": author, "command": MARK} if is_marking else {})
             entry = Entry.model_validate(
-                stamp | {"student": key[0], "assignment": key[1], "state": state}
+                made | {"student": key[0], "assignment": key[1], "state": state}
             )
             db.execute(HISTORY.insert(), {"entry": entry.model_dump_json(exclude_defaults=True)})
             history.append(Change(entry, then.get(key)))
     db.commit()
     return history
+
+
+def _is_marking(old: State | None, new: State) -> bool:
+    """Whether only what a marker decides has changed."""
+    others = {"attempt", "automatic", "lateness"}
+    if old is None or Status.EXCUSED in (old.status, new.status):
+        return False
+    return old.model_dump(include=others) == new.model_dump(include=others)
 
 
 def _state(standing: Standing) -> State:
@@ -124,7 +147,7 @@ def _mark(score: float | None) -> str:
     return "no mark" if score is None else f"{score:g}"
 
 
-def _user() -> str:
+def user_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container may run as a user who has no name.

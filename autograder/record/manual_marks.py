@@ -5,6 +5,7 @@ table of marks that is keyed by an attempt's id or an answer's digest needs noth
 is keyed by the student needs a field in `ManualMarks`, and a line in each of the two.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
@@ -57,10 +58,17 @@ def put(marks: ManualMarks, submitted: Any) -> None:
             comment.manual_comment = cells.get(comment.name, CellMark()).comment
 
 
-def inherit(marks: ManualMarks, result: Result, theirs: ManualMarks, replaced: Result) -> None:
-    """An unmarked answer keeps the mark that the same answer had in the work that it replaces."""
+def inherit(
+    marks: ManualMarks, result: Result, theirs: ManualMarks, replaced: Result
+) -> Iterator[tuple[str, str]]:
+    """An unmarked answer keeps the mark that the same answer had in the work that it replaces.
+
+    Yields the notebook and the cell of each that does.
+    """
     before = {(q.notebook, q.id, q.answer_digest) for q in replaced.questions}
     for q in result.questions:
         mark = theirs.cells.get(q.notebook, {}).get(q.id)
-        if mark and q.by_hand and (q.notebook, q.id, q.answer_digest) in before:
-            marks.cells.setdefault(q.notebook, {}).setdefault(q.id, mark)
+        is_same = q.by_hand and (q.notebook, q.id, q.answer_digest) in before
+        if mark and is_same and q.id not in marks.cells.setdefault(q.notebook, {}):
+            marks.cells[q.notebook][q.id] = mark
+            yield q.notebook, q.id

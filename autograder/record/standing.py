@@ -1,10 +1,11 @@
 """A student's grade as it stands: automatic scores, manual marks and any late penalty."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from autograder.record.gradebook import Mark, Marks
 from autograder.record.policy import Policy
+from autograder.vocabulary.note import Kind, Note
 from autograder.vocabulary.result import Question, Result
 from autograder.vocabulary.row import Row, Status
 
@@ -42,11 +43,16 @@ def standing(
         status = Status.FLAGGED if marks.flagged else Status.GRADED
         if any(mark.waiting for mark in marks.scores.values()):
             status = Status.NEEDS_MARKING
-    comments = " ".join(text for _, text in sorted(marks.comments.items()))
+    result = result.model_copy(update={"notes": list(_still_true(result, marks))})
+    remarks = [text for _, text in sorted(marks.comments.items())]
+    remarks += [marks.flag_remark] if marks.flag_remark and not marks.flagged else []
+    sentences = [item.text for _, items in sorted(marks.earned.items()) for item in items]
+    comments = " ".join([*sentences, *remarks])
     notes = [f"Check: {note.text}" for note in result.notes if note.flag and marks.flagged]
+    notes += [f"Check: {marks.flag_remark}"] if marks.flag_remark and marks.flagged else []
     lateness = late.note and f"{late.note[0].upper()}{late.note[1:]}."
     notes += [lateness, *(n.text for n in result.notes if not (n.flag and marks.flagged))]
-    notes += [f"Marker: {comments}"] if comments else []
+    notes += [f"Marker: {' '.join(remarks)}"] if remarks else []
     note = " ".join(filter(None, notes))
     where = (sent.student, sent.name, sent.assignment)
     row = Row(
@@ -61,3 +67,16 @@ def standing(
         is_flagged=marks.flagged,
     )
     return Standing(row, result, marks, lateness)
+
+
+def _still_true(result: Result, marks: Marks) -> Iterator[Note]:
+    """Less the notes that a marker has since dealt with."""
+    waiting = {cell for (_, cell), mark in marks.scores.items() if mark.waiting}
+    by_hand = {place for place, mark in marks.scores.items() if mark.by_hand}
+    rescued = {(q.notebook, q.id) for q in result.questions if q.as_written is not None}
+    for note in result.notes:
+        if note.is_a(Kind.MARK_OUTDATED) or note.is_a(Kind.MARK_TOO_HIGH):
+            if note.data["cell"] in waiting:
+                yield note
+        elif not (note.is_a(Kind.RESCUED) and rescued & by_hand):
+            yield note

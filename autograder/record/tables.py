@@ -55,6 +55,27 @@ HISTORY = Table(
     Column("id", Integer, primary_key=True),
     Column("entry", Text, nullable=False),
 )
+MARK_LOG = Table(
+    "autograder_mark_log",
+    METADATA,
+    Column("id", Integer, primary_key=True),
+    Column("attempt", Integer, nullable=False, index=True),
+    Column("notebook", Text, nullable=False),
+    Column("cell", Text, nullable=False),
+    Column("entry", Text, nullable=False),
+)
+RUBRIC_ITEMS = Table(
+    "autograder_rubric_item",
+    METADATA,
+    *(Column(name, Text, primary_key=True) for name in ("assignment", "notebook", "cell", "id")),
+    Column("item", Text, nullable=False),
+)
+SHARES = Table(
+    "autograder_share",
+    METADATA,
+    *(Column(n, Text, primary_key=True) for n in ("assignment", "notebook", "cell", "student")),
+    Column("marker", Text, nullable=False),
+)
 
 FORMAT_1_RESULTS = "autograder_result"
 

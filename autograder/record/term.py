@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from autograder.record import backups, manual_marks
+from autograder.record import backups, manual_marks, mark_log
 from autograder.record.attempt import Attempt
 from autograder.record.corrections import Correction, add_correction, read_corrections
 from autograder.record.filing import Filing
@@ -18,7 +18,7 @@ from autograder.vocabulary.submission import Sender
 
 @contextlib.contextmanager
 def open_term(
-    folder: GradingFolder, course_id: str, say: Callable[[str], None]
+    folder: GradingFolder, course_id: str, say: Callable[[str], None], *, back_up: bool = True
 ) -> Iterator["Term"]:
     """The one way in: locked, checked, migrated and settled, and backed up on the way out."""
     with folder.opened(say):
@@ -30,7 +30,8 @@ def open_term(
             term.follow_nbgrader(say)
             term.settle()
             yield term
-        backups.roll(folder)
+        if back_up:
+            backups.roll(folder)
 
 
 @dataclass
@@ -63,7 +64,10 @@ class Term:
         for key, attempt in waiting.items():
             replaced = lifted.get(key)
             if replaced and filing.owners[replaced.id].student == key[0]:
-                manual_marks.inherit(attempt.marks, attempt.result, replaced.marks, replaced.result)
+                kept = manual_marks.inherit(
+                    attempt.marks, attempt.result, replaced.marks, replaced.result
+                )
+                mark_log.carry(self.gradebook.db, replaced.id, attempt.id, list(kept))
             result = self.folder.unshelve(attempt.id, _addressed(attempt, key, filing))
             self.gradebook.seat(attempt, result)
         return list(waiting.values())

@@ -13,8 +13,8 @@ from autograder.vocabulary.errors import GraderError
 DISTRIBUTION = "initlab"
 GRADER_NEEDS = (
     "alembic beautifulsoup4 click cloudpickle filelock ipython jinja2 markdown-it-py matplotlib "
-    "mdit-py-plugins nbformat nbgrader numpy packaging psutil pydantic pygments pyseccomp "
-    "platformdirs python-dateutil scipy sqlalchemy traitlets tzdata"
+    "math-core mdit-py-plugins nbformat nbgrader nh3 numpy packaging psutil pydantic pygments "
+    "pyseccomp platformdirs python-dateutil scipy sqlalchemy traitlets tzdata"
 ).split()
 _UNIX = 3
 

@@ -1,6 +1,5 @@
 """What has changed since the run before the last: scores, and written answers word by word."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from autograder.notebooks import cells
 from autograder.record.attempt import Attempt
 from autograder.record.folder import GradingFolder
 from autograder.record.history import Change
+from autograder.report.work import notebooks_as_run
 from autograder.vocabulary.result import Question
 
 _MOST_WORDS = 1_000
@@ -46,20 +46,18 @@ def _rewrites(old: Attempt, new: Attempt, folder: GradingFolder) -> Iterator[Rew
     for question in new.result.questions:
         digest = before.get((question.notebook, question.id), question.answer_digest)
         if question.by_hand and digest != question.answer_digest:
-            words = (
-                _answer(attempt, question, folder).split()[:_MOST_WORDS] for attempt in (old, new)
-            )
-            yield Rewrite(question.title, list(_compared(*words)))
+            texts = (answer_text(attempt, question, folder) for attempt in (old, new))
+            yield Rewrite(question.title, list(compared(*texts)))
 
 
-def _answer(attempt: Attempt, question: Question, folder: GradingFolder) -> str:
-    paths = folder.notebooks_of(attempt.result, shelved=None if attempt.student else attempt.id)
-    path = paths.get(question.notebook)
-    found = json.loads(path.read_bytes())["cells"] if path and path.exists() else []
+def answer_text(attempt: Attempt, question: Question, folder: GradingFolder) -> str:
+    notebooks = notebooks_as_run(folder, attempt.result, None if attempt.student else attempt.id)
+    found = notebooks.get(question.notebook, {}).get("cells", [])
     return " ".join("".join(c["source"]) for c in found if cells.grade_id(c) == question.id)
 
 
-def _compared(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+def compared(before: str, after: str) -> Iterator[tuple[str, str]]:
+    old, new = before.split()[:_MOST_WORDS], after.split()[:_MOST_WORDS]
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if end > start:
             yield "same" if tag == "equal" else "old", " ".join(old[start:end])

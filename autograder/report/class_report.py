@@ -1,12 +1,9 @@
 """report.html: one self-contained page on the whole class, for the instructor."""
 
-import base64
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from statistics import median
 from urllib.parse import quote
 
@@ -16,7 +13,8 @@ from autograder.record.policy import Policy
 from autograder.record.standing import Standing
 from autograder.report import statistics
 from autograder.report.changes import Recent
-from autograder.report.pages import template
+from autograder.report.marking_figures import Marking
+from autograder.report.pages import script, template
 from autograder.vocabulary.note import Kind
 from autograder.vocabulary.row import Row, Status
 
@@ -56,7 +54,11 @@ def _section(name: str, standings: list[Standing]) -> _Section:
 
 
 def render_report(
-    folder: GradingFolder, standings: Sequence[Standing], recent: Sequence[Recent], policy: Policy
+    folder: GradingFolder,
+    standings: Sequence[Standing],
+    recent: Sequence[Recent],
+    policy: Policy,
+    marking: Sequence[Marking],
 ) -> str:
     def link(row: Row) -> str:
         page = folder.feedback(row.student, row.assignment)
@@ -65,7 +67,6 @@ def render_report(
     by_assignment = defaultdict(list)
     for standing in standings:
         by_assignment[standing.row.assignment].append(standing)
-    script = (files("autograder.report") / "templates" / "report.js").read_text("utf-8")
     return template("report.html").render(
         sections=[_section(name, by_assignment[name]) for name in sorted(by_assignment)],
         ungraded=[
@@ -86,8 +87,14 @@ def render_report(
         flagged=[s.row for s in standings if s.marks.flagged and s.row.score is not None],
         link=link,
         fewest=statistics.FEWEST_TO_CORRELATE,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        marking=marking,
+        to_mark={
+            (s.row.student, s.row.assignment): f"{folder.signpost.name}#paper/{s.attempt}"
+            for s in standings
+            if s.attempt and s.result.questions
+        },
+        signpost=folder.signpost.name,
+        script=script("report.js"),
     )
 
 
@@ -96,6 +103,7 @@ def write_report(
     standings: Sequence[Standing],
     recent: Sequence[Recent] = (),
     policy: Policy | None = None,
+    marking: Sequence[Marking] = (),
 ) -> None:
-    page = render_report(folder, standings, recent, policy or Policy())
+    page = render_report(folder, standings, recent, policy or Policy(), marking)
     write_whole(folder.report, page.encode("utf-8", "replace"))

@@ -1,18 +1,47 @@
 """The templates, with everything escaped unless it says otherwise."""
 
+import base64
+import hashlib
 from functools import cache
+from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from autograder.report.prose import prose
+
+_OURS = "autograder.report"
+
+
+class Script(NamedTuple):
+    text: Markup
+    digest: str
+    """By which a page's policy lets it run, and no other."""
+
+
+def template(name: str, package: str = _OURS) -> Template:
+    """Another package's templates may build on these."""
+    return _environment(package).get_template(name)
+
+
+def script(*names: str, package: str = _OURS) -> Script:
+    loader, environment = PackageLoader(package), _environment(package)
+    text = "\n".join(loader.get_source(environment, name)[0] for name in names)
+    text = text.replace("\r\n", "\n")  # As a browser does, before it takes the digest.
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return Script(Markup(text), f"sha256-{digest}")
 
 
 @cache
-def template(name: str) -> Template:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("autograder.report"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_OURS)]),
         autoescape=True,
+        auto_reload=False,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters["number"] = lambda value: f"{round(value, 2):g}"
-    return environment.get_template(name)
+    environment.filters["prose"] = lambda text: prose(text, breaks=True)
+    return environment

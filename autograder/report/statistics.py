@@ -9,6 +9,7 @@ from typing import NamedTuple
 from autograder.checks.checker import Failure
 from autograder.record.standing import Standing
 from autograder.vocabulary.result import Question
+from autograder.vocabulary.row import Row
 
 FEWEST_TO_CORRELATE = 5
 _MOST_BARS = 21
@@ -41,7 +42,7 @@ class QuestionFigures(NamedTuple):
 
 class Mistake(NamedTuple):
     failure: Failure
-    students: int
+    rows: list[Row]
 
 
 def distribution(scores: Sequence[float], max_score: float) -> list[Bar]:
@@ -91,15 +92,14 @@ def question_figures(standings: Sequence[Standing]) -> list[QuestionFigures]:
 
 def common_mistakes(standings: Sequence[Standing]) -> list[Mistake]:
     """Commonest first. A student counts once for a mistake, however many tests it fails."""
-    counts: Counter[Failure] = Counter()
+    made: dict[Failure, list[Row]] = defaultdict(list)
     for standing in standings:
-        counts.update(
-            {
-                Failure(mistake=failure.mistake, section=failure.section)
-                for question in standing.result.questions
-                if (failure := question.failure) and failure.mistake
-                if standing.mark(question).score < question.points
-            }
-        )
-    found = (Mistake(failure, students) for failure, students in counts.items())
-    return sorted(found, key=lambda mistake: (-mistake.students, mistake.failure))
+        for mistake in {
+            Failure(mistake=failure.mistake, section=failure.section)
+            for question in standing.result.questions
+            if (failure := question.failure) and failure.mistake
+            if standing.mark(question).score < question.points
+        }:
+            made[mistake].append(standing.row)
+    found = map(Mistake._make, made.items())
+    return sorted(found, key=lambda mistake: (-len(mistake.rows), mistake.failure))

@@ -27,6 +27,8 @@ class Question(BaseModel):
     """Safe to show: it comes from a process that never saw a hidden test."""
     answer_digest: str = ""
     """Of the work that a mark here is for, to notice when that changes."""
+    likeness: str = ""
+    """Written answers that share it are identical, and are marked once."""
 
 
 class Version(BaseModel):
@@ -66,4 +68,4 @@ class Result(BaseModel):
 class Graded:
     result: Result
     notebooks: dict[str, Notebook]
-    """Repaired and run, by name, as the formgrader shows them."""
+    """Repaired and run, by name, as a marker sees them."""

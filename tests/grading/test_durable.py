@@ -35,7 +35,7 @@ def run(course, *paths):
 
 
 def mark(course, student, points, comment):
-    """What the formgrader does."""
+    """As a script that uses nbgrader would."""
     with Gradebook(f"sqlite:///{course}/grading/gradebook.db", "initlab") as book:
         where = ("explain", "signal_spread", FIRST, student)
         grade = book.find_grade(*where)

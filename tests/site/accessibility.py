@@ -27,7 +27,8 @@ RUN_AXE = """async ([scope, rules]) => {
 
 def violations(page, scope="html", rules=None):
     if page.evaluate("window.axe === undefined"):
-        page.add_script_tag(path=NODE_MODULES / "axe-core" / "axe.min.js")
+        # Not as a script of the page's own, which its policy may forbid.
+        page.evaluate((NODE_MODULES / "axe-core" / "axe.min.js").read_text("utf-8") + ";0")
     return page.evaluate(RUN_AXE, [scope, rules])
 
 

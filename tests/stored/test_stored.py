@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 
 import autograder
-from autograder.record.folder import FORMAT_VERSION
+from autograder.course.folder import Course
+from autograder.marking.desk import Desk
+from autograder.record.folder import FORMAT_VERSION, GradingFolder
+from autograder.record.gradebook import open_gradebook
 from autograder.record.tables import STEPS
 from tests.course import FIRST, command, grades
 from tests.stored.interface import interface
@@ -48,6 +51,20 @@ def test_a_stored_folder_opens_whole(release, folder, course):
     page = (folder / "feedback/synthetic-marked" / FIRST / "feedback.html").read_text("utf-8")
     assert "Say what the weights do too." in page
     assert "Each ReLU halves it." in page
+
+
+def test_stored_marks_comments_and_flags_reach_the_marking_page(release, folder, course):
+    with closing(sqlite3.connect(folder / "gradebook.db")) as database, database:
+        database.execute("UPDATE submitted_notebook SET flagged = 1")
+    autograder.grade(folder / "submitted", out=folder, course=course, timeout=90)
+    with open_gradebook(folder / "gradebook.db") as gradebook:
+        desk = Desk(GradingFolder(folder), Course.find(course), gradebook)
+        papers = [desk.paper(flag["id"]) for flag in desk.flags()["flags"]]
+    assert len(papers) == 2
+    marks = [q for paper in papers for q in paper["questions"] if q["state"] == "marked"]
+    assert 1.5 in [mark["score"] for mark in marks]
+    assert [len(mark["history"]) for mark in marks] == [1] * len(marks)
+    assert "Say what the weights do too." in [mark["judgement"]["comment"] for mark in marks]
 
 
 def test_grading_its_notebooks_again_keeps_every_mark(release, folder, course):

@@ -25,9 +25,10 @@ def test_what_the_assignment_imports_is_pinned(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("package", "cause"), [("initlab", "is private"), ("no_such_package", "is not installed")]
+    ("package", "cause"),
+    [("initlab", "which is private"), ("no_such_package", "which this Python does not have")],
 )
 def test_an_import_that_the_zip_cannot_give_is_refused(tmp_path, package, cause):
     said = course_that_runs(tmp_path, f"import {package}").run("gradescope double -o a.zip", True)
-    assert f"imports {package}, which {cause}" in said
+    assert f"{package}, {cause}" in said
     assert not (tmp_path / "a.zip").exists()

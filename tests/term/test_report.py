@@ -81,7 +81,7 @@ def test_a_mistake_counts_once_a_student_and_not_once_it_is_overridden():
     forgiven = standing("c", [0, 2])
     forgiven.marks.scores["n", "q0"] = Mark(2, waiting=False, by_hand=True)
     everyone = [standing("a", [0, 0]), standing("b", [2, 0]), forgiven]
-    assert statistics.common_mistakes(everyone) == [(SLIP, 2)]
+    assert statistics.common_mistakes(everyone) == [(SLIP, [each.row for each in everyone[:2]])]
 
 
 def test_what_needs_attention_comes_first(page, tmp_path):

@@ -1,18 +1,14 @@
 """An instructor's week, through the command line and a real browser, on a copy of the course."""
 
 import csv
-import os
 import shutil
-import signal
 import socket
-import subprocess
-import sys
 import zipfile
-from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
 from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save
+from tests.marking.markers import served
 
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
@@ -50,40 +46,6 @@ def hand_in(download):
     save(filled(), download / "synthetictwo_LATE_12_902_spread.ipynb")
 
 
-@contextmanager
-def formgrader(course, out, home):
-    """With no venv on PATH, and an empty home."""
-    home.mkdir()
-    environment = {"PATH": os.defpath, "HOME": str(home)}
-    program = [sys.executable, "-m", "autograder", "mark", "--from", out, "--no-browser"]
-    with subprocess.Popen(
-        program, cwd=course, env=environment, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-            server.send_signal(signal.SIGINT)
-            assert "Still to mark: 0." in server.communicate(timeout=120)[0]
-            assert server.returncode == 0
-        finally:
-            server.kill()
-    assert not list(home.rglob("*jupyter*"))
-
-
-def open_submission(page, student):
-    page.get_by_role("link", name="signal_spread", exact=True).click()
-    page.wait_for_function("() => window.models?.loaded")
-    page.get_by_role("button", name="Show All Names").click()
-    page.get_by_role("link", name=student, exact=True).click()
-    page.wait_for_function("() => window.formgrader?.comments?.loaded && formgrader.grades.loaded")
-
-
-def enter(page, field, value):
-    with page.expect_response(lambda response: response.request.method == "PUT") as saved:
-        page.fill(field, value)
-        page.locator(field).blur()
-    assert saved.value.ok
-
-
 def check_only_marking_is_served(page, origin):
     for action in ["assignment/{}/assign", "assignment/{}/generate_feedback"]:
         assert page.request.post(f"{origin}/formgrader/api/{action.format(FIRST)}").status == 404
@@ -91,21 +53,43 @@ def check_only_marking_is_served(page, origin):
         page.request.post(f"{origin}/formgrader/api/submission/{FIRST}/11/autograde").status == 404
     )
     assert page.request.get(f"{origin}/api/kernels").status == 404
-    expect(page.get_by_text("Manage Assignments")).to_have_count(0)
 
 
 def check_students_markup_is_text(page):
-    answer = page.locator(".nbgrader_cell", has=page.locator("input#explain"))
+    answer = page.locator(".answer", has_text="The factor is")
     expect(answer).to_contain_text("<script>window.ran = true</script>")
-    expect(answer).to_contain_text("a_1 * b_2 < c_3 * d")
+    expect(answer.locator("math msub")).to_have_count(3)
     assert answer.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)") == [1]
-    assert answer.get_by_role("link").evaluate("link => link.protocol") == "http:"
-    expect(page.locator("#explain")).to_have_count(1)
+    expect(answer.locator("a[href]")).to_have_count(0)
     assert page.evaluate("window.ran") is None
 
 
-def test_marks_reach_the_grades_the_feedback_and_the_export(page, tmp_path):
-    page.set_default_timeout(60_000)
+def mark_as_a_script_would(page, address):
+    """Through the formgrader's JSON routes. Returns nbgrader's id of each student's notebook."""
+    origin, token = address.split("/formgrader")[0], address.rpartition("=")[2]
+
+    def call(path, method="GET", **data):
+        headers = {"Authorization": f"token {token}"}
+        url = f"{origin}/formgrader/api/{path}"
+        response = page.request.fetch(url, method=method, headers=headers, data=data or None)
+        assert response.ok, path
+        return response.json()
+
+    assert [each["name"] for each in call("assignments")] == [FIRST]
+    assert [each["name"] for each in call(f"notebooks/{FIRST}")] == ["signal_spread"]
+    ids = {n["student"]: n["id"] for n in call(f"submitted_notebooks/{FIRST}/signal_spread")}
+    for student, mark in [("12", 4), ("13", 1)]:
+        (grade,) = (
+            g for g in call(f"grades?submission_id={ids[student]}") if g["name"] == "explain"
+        )
+        assert call(f"grade/{grade['id']}", "PUT", manual_score=mark)["manual_score"] == mark
+    (comment,) = (c for c in call(f"comments?submission_id={ids['13']}") if c["name"] == "explain")
+    call(f"comment/{comment['id']}", "PUT", manual_comment="From a script.")
+    assert call(f"submitted_notebook/{ids['13']}/flag", "POST")["flagged"] is False
+    return ids
+
+
+def test_marks_reach_the_grades_the_feedback_and_the_export(marker, browser, tmp_path):
     course, out = copy_course(tmp_path / "course"), tmp_path / OUT
     hand_in(tmp_path / "download")
     graded = command("grade", tmp_path / "download", "--out", out, "--timeout", 120, cwd=course)
@@ -113,31 +97,34 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(page, tmp_path):
     before = grades(out)
     assert [before[s]["status"] for s in ("11", "12", "13")] == ["needs-marking"] * 3
 
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    with formgrader(course, out, tmp_path / "home") as address:
-        origin = address.split("/formgrader")[0]
-        assert origin.startswith("http://127.0.0.1:")
-        for path in ["gradebook", "api/assignments", "gradebook?token=wrong"]:
-            assert page.request.get(f"{origin}/formgrader/{path}").status == 403
-        page.goto(address)
-        check_only_marking_is_served(page, origin)
-        page.get_by_role("link", name=FIRST).click()
+    assert "Check: " in before["13"]["note"]
 
-        open_submission(page, "11")
-        check_students_markup_is_text(page)
+    (home := tmp_path / "home").mkdir()
+    with served(course, "--from", out, home=home) as server:
+        origin = server.address.split("/formgrader")[0]
+        assert origin.startswith("http://127.0.0.1:")
+        with browser.new_context() as stranger:
+            for path in ["", "data/overview", "formgrader/api/assignments", "?token=wrong"]:
+                assert stranger.request.get(f"{origin}/{path}").status == 403
+        ada = marker(server.address)
+        page = ada.page
+        check_only_marking_is_served(page, origin)
+        assert page.request.post(f"{origin}/data/change", data={}).status == 403
+        ids = mark_as_a_script_would(page, server.address)
+
+        page.goto(f"{origin}/formgrader/submissions/{ids['11']}/")
+        page.get_by_label("Mark for Hidden: the signal through uneven").fill("1.5")
+        page.get_by_role("link", name="explain the difference").click()
         expect(page.get_by_text("For the marker.")).to_be_visible()
-        enter(page, "#explain", "3")
-        enter(page, "#later_layers", "1.5")
-        enter(page, "#explain-comment", "Name the <ReLU>.")
-        for student, mark in [("12", "4"), ("13", "1")]:
-            page.get_by_role("link", name=FIRST).click()
-            open_submission(page, student)
-            enter(page, "#explain", mark)
-        assert "Check: " in before["13"]["note"]
-        page.keyboard.press("Control+Shift+F")
-        page.wait_for_function("() => statusmessage.textContent === 'Submission unflagged'")
-    assert errors == []
+        expect(page.get_by_text("Likely mistake: the ReLU is left out.")).to_be_visible()
+        expect(page.get_by_alt_text("A plot that the notebook drew")).to_be_visible()
+        check_students_markup_is_text(page)
+        ada.type("234\tName the <ReLU>.")
+        ada.saved()
+        page.goto(f"{origin}/formgrader/gradebook/{FIRST}/signal_spread")
+        expect(page.locator("main")).to_contain_text("3 of 3 marked")
+    assert "Still to mark: 0." in server.said
+    assert not list(home.rglob("*jupyter*"))
 
     after, total = grades(out), float(before["11"]["score"]) + 3 + 1.5
     assert [(float(after[s]["score"]), after[s]["status"]) for s in ("11", "12", "13")] == [
@@ -146,9 +133,12 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(page, tmp_path):
         (1, "graded"),
     ]
     assert "Name the <ReLU>." in after["11"]["note"]
+    assert "From a script." in after["13"]["note"]
     page.goto((out / "report.html").as_uri())
     expect(page.locator(".attention")).to_contain_text("Nothing.")
-    page.get_by_role("link", name="syntheticone").click()
+    page.get_by_text("Who", exact=True).click()
+    page.locator(".made").get_by_role("link", name="syntheticone").click()
+    check_students_markup_is_text(page)
     expect(page.locator(".score")).to_have_text(f"{total:g} / 20")
     expect(page.locator(".comment").first).to_have_text("Name the <ReLU>.")
     assert "For the marker" not in page.content()

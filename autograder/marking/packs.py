@@ -1,0 +1,129 @@
+"""Marking as a team with no server: shares the answers out as files, and takes the marks in."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from autograder.marking.changes import Change, ItemChange, MarkChange, Outcome, apply
+from autograder.marking.desk import Data, Desk, stacks
+from autograder.marking.page import render_page
+from autograder.output.files import write_whole
+from autograder.record.answers import Answer, counting_for
+from autograder.record.gradebook import Gradebook
+from autograder.record.shares import share
+from autograder.record.tables import ATTEMPTS
+from autograder.report.marking_figures import Marking, by_question
+from autograder.vocabulary.errors import GraderError
+
+_NAME = re.compile(r"\w[\w .'-]{0,59}")
+_LARGEST_FILE = 50 * 2**20
+_REFUSALS: dict[Outcome, str] = {
+    "conflict": "someone else has changed it since",
+    "changed": "the student's work has changed since",
+    "gone": "that work or question no longer counts",
+}
+
+
+class MarksFile(BaseModel):
+    format: Literal["autograder-marks-1"]
+    gradebook: str
+    changes: list[Change]
+
+
+def marker_names(text: str) -> list[str]:
+    names = [name for part in re.split("[,;]", text) if (name := part.strip())]
+    if bad := [name for name in names if not _NAME.fullmatch(name)]:
+        raise GraderError(f"{bad[0]!r} cannot name a file. Use letters, digits and hyphens.")
+    if not names or len({name.casefold() for name in names}) < len(names):
+        raise GraderError("Name each marker once, as in --pack ada,ben,cy.")
+    return names
+
+
+def write_packs(desk: Desk, markers: Sequence[str], folder: Path) -> Iterator[str]:
+    """Every marker gets a like share of every question, so that their averages can be compared."""
+    papers = desk.papers()
+    flagged = {paper.attempt.id for paper in papers if paper.flagged}
+    turns = cycle(markers)
+    dealt: dict[str, dict[object, list[list[Answer]]]] = {m: defaultdict(list) for m in markers}
+    for place, answers in by_question(papers).items():
+        for stack in stacks([a for a in answers if a.state in ("unmarked", "outdated")]):
+            dealt[next(turns)][place].append(stack)
+    if not any(dealt.values()):
+        raise GraderError("No written answer awaits a mark, so there is nothing to pack.")
+
+    for marker, questions in dealt.items():
+        theirs = [stack for found in questions.values() for stack in found]
+        cards: list[Data] = [
+            desk.card_of(stack, stack[0].attempt.id in flagged) | {"place": stack[0].place}
+            for stack in theirs
+        ]
+        pack = {"queues": list(map(desk.queue_of, questions.values())), "cards": cards}
+        setup = {"gradebook": desk.gradebook.identity(), "marker": marker, "pack": pack}
+        write_whole(path := folder / f"{marker}.html", render_page(setup))
+        with desk.gradebook.transaction(write=True) as db:
+            share(db, marker, (answer for stack in theirs for answer in stack))
+        yield f"Wrote {path}, with {len(theirs)} to mark."
+
+
+def read_marks(path: Path, gradebook: Gradebook) -> list[Change]:
+    if path.stat().st_size > _LARGEST_FILE or path.suffix.lower() == ".html":
+        raise GraderError(
+            f'{path} is no file of marks. In a pack, "Save my marks" writes the one to merge.'
+        )
+    try:
+        file = MarksFile.model_validate_json(path.read_text("utf-8-sig", "replace"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        raise GraderError(
+            f"{path} is no file of marks, or is damaged ({cause}). Nothing was merged."
+        ) from None
+    if file.gradebook != gradebook.identity():
+        raise GraderError(f"{path} is from another grading folder. Nothing was merged.")
+    return file.changes
+
+
+def merge(gradebook: Gradebook, paths: Sequence[Path]) -> Iterator[str]:
+    """Every file is read before any is applied."""
+    for path, changes in [(path, read_marks(path, gradebook)) for path in paths]:
+        # A mark may use an item that the same file adds.
+        ordered = sorted(changes, key=lambda c: (not isinstance(c, ItemChange), c.serial))
+        outcomes = [(change, apply(gradebook, change)) for change in ordered]
+        counts = Counter(outcome for _, outcome in outcomes)
+        refused = sum(counts[outcome] for outcome in _REFUSALS)
+        yield (
+            f"{path.name}: {counts['saved']} taken in, {counts['repeated']} known already, "
+            f"{refused} not applied."
+        )
+        for change, outcome in outcomes:
+            if outcome in _REFUSALS:
+                yield f"  Not applied: {_described(gradebook, change)}; {_REFUSALS[outcome]}."
+            elif outcome == "saved" and isinstance(change, ItemChange):
+                yield f"  For everyone: {_described(gradebook, change)}."
+
+
+def _described(gradebook: Gradebook, change: Change) -> str:
+    if isinstance(change, ItemChange):
+        wording = change.wording
+        return f"{change.author}'s item “{wording.text}”, worth {wording.points:g}"
+    ids = counting_for(gradebook, change.attempts).values() or change.attempts
+    found = gradebook.attempts(ATTEMPTS.c.id.in_(ids))
+    whose = ", ".join(attempt.result.submission.student for attempt in found)
+    what = f"mark on {change.place.assignment}" if isinstance(change, MarkChange) else "flag"
+    return f"{change.author}'s {what} for {whose}"
+
+
+def team_lines(marking: Sequence[Marking]) -> Iterator[str]:
+    for question in (each for each in marking if each.markers):
+        yield f"{question.place.assignment}, {question.title}:"
+        for each in question.markers:
+            average = "" if each.average is None else f", average {each.average:.2f}"
+            left = f", {each.left} left" if each.left else ""
+            yield f"  {each.marker}: {each.marked} marked{left}{average}"
+        if question.disputed:
+            yield f"  {question.disputed} to decide about: run `autograder mark`."

@@ -1,0 +1,130 @@
+"""What a marker reads, as HTML: the question with its scheme, and a student's work."""
+
+import base64
+import mimetypes
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.course.folder import Course
+from autograder.course.source import read_source
+from autograder.marking.anonymous import Disguise
+from autograder.notebooks import cells
+from autograder.notebooks.cells import Cell, Notebook
+from autograder.record.attempt import Attempt
+from autograder.record.folder import GradingFolder
+from autograder.record.rubric import Place
+from autograder.report.changes import answer_text, compared
+from autograder.report.pages import template
+from autograder.report.prose import prose
+from autograder.report.work import notebooks_as_run, parts_of
+from autograder.vocabulary.note import Kind
+from autograder.vocabulary.result import Question
+
+_SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*$", re.MULTILINE)
+_SOLUTION_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
+_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_TEXTS = (".txt", ".md", ".py", ".tex")
+_LONGEST_TEXT = 100_000
+
+
+def brief(
+    folder: GradingFolder, course: Course, place: Place, any_attempt: Attempt
+) -> dict[str, str]:
+    """The question as it was asked, its mark scheme, and the model answer."""
+    notebook = notebooks_as_run(folder, any_attempt.result).get(place.notebook, {"cells": []})
+    asking = list(_asking(notebook, place.cell))[::-1]
+    text = "\n\n".join(cell["source"] for cell in asking)
+    pictures = {name: data for cell in asking for name, data in cell.get("attachments", {}).items()}
+    asked = _SCHEME.sub("", text).strip()
+    path = course.source_folder / place.assignment / f"{place.notebook}.ipynb"
+    solved = filter(cells.is_answer, read_source(path).cells if path.exists() else [])
+    model = next((cell for cell in solved if cells.grade_id(cell) == place.cell), None)
+    return {
+        # The page has its heading already.
+        "asked": prose(re.sub(r"\A#+ .*", "", asked), pictures).strip(),
+        "scheme": "".join(prose(scheme) for scheme in _SCHEME.findall(text)),
+        "model": _model_answer(model) if model else "",
+    }
+
+
+def _asking(notebook: Notebook, cell_id: str) -> Iterator[Cell]:
+    """The instructor's text, from the cell up to a heading or to the question before."""
+    ids = [cells.grade_id(cell) for cell in notebook["cells"]]
+    for cell in reversed(notebook["cells"][: ids.index(cell_id) + 1] if cell_id in ids else []):
+        if cells.grade_id(cell) != cell_id and cells.points(cell) is not None:
+            return
+        if not cells.is_code(cell) and not cell["metadata"].get("students"):
+            yield cell
+            if re.search(r"^#+ ", cell["source"], re.MULTILINE):
+                return
+
+
+def _model_answer(cell: Cell) -> str:
+    source = _SOLUTION_MARKER.sub("", cell.source)
+    return prose(
+        f"````\n{source}\n````" if cells.is_code(cell) else source, cell.get("attachments")
+    )
+
+
+def work(
+    folder: GradingFolder, attempt: Attempt, hide: Disguise, question: Question | None
+) -> dict[str, Any]:
+    """With a question, its answer comes apart from the rest."""
+    result, macros = attempt.result, _macros()
+    parts = [
+        (name, part)
+        for name, notebook in notebooks_as_run(folder, result).items()
+        if not question or name == question.notebook
+        for part in parts_of(notebook, hide)
+    ]
+    answer = [part for _, part in parts if question and part.id == question.id]
+    failed = [(q.title, q.failure.mistake) for q in result.questions if q.failure and not q.by_hand]
+    notes = [note for note in result.notes if not note.is_a(Kind.MARK_OUTDATED)]
+    pointers = [
+        note
+        for note in notes
+        if question and note.is_a(Kind.MAYBE_ELSEWHERE) and note.data["cell"] == question.id
+    ]
+    return {
+        "pointers": [hide(note.text) for note in pointers],
+        "answer": macros.cells(answer).strip(),
+        "work": macros.cells([part for _, part in parts if part not in answer]).strip(),
+        "reasons": [hide(note.text) for note in notes if note.flag],
+        "notes": [hide(note.text) for note in notes if not note.flag and note not in pointers],
+        "tests": {
+            "score": sum(q.score or 0 for q in result.questions if not q.by_hand),
+            "points": result.automatic_points,
+            "failed": [title for title, _ in failed],
+            "mistakes": list(dict.fromkeys(mistake for _, mistake in failed if mistake)),
+        },
+        "files": list(_files(folder, attempt, hide)),
+    }
+
+
+def difference(
+    folder: GradingFolder, old: Attempt, new: Attempt, question: Question, hide: Disguise
+) -> str:
+    """Empty if the words are the same."""
+    pieces = list(compared(*(hide(answer_text(each, question, folder)) for each in (old, new))))
+    return str(_macros().changes(pieces)) if any(kind != "same" for kind, _ in pieces) else ""
+
+
+def _macros() -> Any:
+    return template("parts.html", __package__).module
+
+
+def _files(folder: GradingFolder, attempt: Attempt, hide: Disguise) -> Iterator[dict[str, str]]:
+    """Pictures and plain text are shown. Anything else can only be saved, so it cannot run."""
+    sent = folder.kept(attempt.result.submission)
+    kept = {name: path for name, path in sent.extras.items() if path.is_file()}
+    for name, path in kept.items():
+        data, kind = path.read_bytes(), mimetypes.guess_type(name)[0] or ""
+        if name.lower().endswith(_TEXTS) and len(data) <= _LONGEST_TEXT:
+            yield {"name": hide(name), "text": hide(data.decode("utf-8-sig", "replace"))}
+        else:
+            picture = {"picture": kind} if kind in _PICTURES else {}
+            yield {"name": hide(name), "data": base64.b64encode(data).decode()} | picture
+    for name in sent.other_files:
+        if not name.endswith(tuple(kept)):
+            yield {"name": hide(name)}
