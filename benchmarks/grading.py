@@ -1,6 +1,6 @@
-"""Grading beside stock nbgrader, and at scale. docs/benchmarks.md has the method and the figures.
+"""Grading beside its peers, and at scale. docs/benchmarks.md has the method and the figures.
 
-    python benchmarks/grading.py stock | overhead | scale | runaway
+    python benchmarks/grading.py peers | start | overhead | scale | runaway
 
 Linux only: CPU time and memory are counted over whole process trees.
 """
@@ -16,13 +16,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 import psutil
 
+from autograder.course.assignment import load_assignment
+from autograder.course.folder import Course
 from autograder.notebooks import cells
 from autograder.run.guard.linux import adopt_orphans
 
@@ -84,7 +88,7 @@ def course_with(count: int) -> Iterator[Path]:
         shutil.copytree(ROOT / "solutions" / ASSIGNMENT, course / "solutions" / ASSIGNMENT)
         shutil.copy(ROOT / "nbgrader_config.py", course)
         for number, notebook in enumerate(different_submissions(count)):
-            home = course / "grading/submitted" / f"synthetic-{number:04}" / ASSIGNMENT
+            home = course / "grading/submitted" / f"synthetic-{number:05}" / ASSIGNMENT
             home.mkdir(parents=True)
             (home / NOTEBOOK).write_text(json.dumps(notebook))
         yield course
@@ -108,19 +112,77 @@ def main() -> None:
     adopt_orphans()
 
 
+_OTTER_TEST = """\
+from otter.test_files import test_case
+OK_FORMAT, name, points = False, {name!r}, {points}
+@test_case(points={points})
+def test(env):
+    exec({source!r}, env)
+"""
+
+
+def with_otter(course: Path, otter: Path) -> tuple[Cost, dict[str, float]]:
+    """Each of our test cells as one of its test files. Without Docker, and one job a core."""
+    (template,) = load_assignment(Course.find(course), ASSIGNMENT).templates
+    (course / "tests").mkdir()
+    for cell in filter(cells.is_test, template.master.cells):
+        name, points = cells.grade_id(cell), cells.points(cell)
+        test = _OTTER_TEST.format(name=name, points=points, source=cell.source)
+        (course / "tests" / f"{name}.py").write_text(test)
+    measure(course, f"{otter} generate --tests-dir tests --output-path otter.zip")
+    homes = sorted(course.glob(f"grading/submitted/*/{ASSIGNMENT}"))
+    run = f"{otter} run --autograder otter.zip --output-dir HOME HOME/{NOTEBOOK}"
+    each = f"ls -d grading/submitted/*/* | xargs -P {os.cpu_count()} -I HOME {run}"
+    cost = measure(course, f"export PATH={otter.parent}:$PATH; {each}")
+    results = {home.parent.name: json.loads((home / "results.json").read_text()) for home in homes}
+    return cost, {s: sum(test.get("score", 0) for test in r["tests"]) for s, r in results.items()}
+
+
 @main.command()
 @click.option("--count", default=100)
-def stock(count: int) -> None:
-    """Stock autograde and generate_feedback, then `autograder grade`, on one class."""
+@click.option("--otter", type=click.Path(exists=True, path_type=Path), help="Its command.")
+def peers(count: int, otter: Path | None) -> None:
+    """`autograder grade`, stock nbgrader with its feedback, and otter-grader, on one class."""
     with course_with(count) as course:
-        measure(course, f"nbgrader generate_assignment {ASSIGNMENT}")
-        script = f"nbgrader autograde {ASSIGNMENT} && nbgrader generate_feedback {ASSIGNMENT}"
-        theirs, mine = measure(course, script), ours(course)
-        expected = automatic_scores(course / "grading/gradebook.db")
+        measure(course, f"autograder release --assignment {ASSIGNMENT}")
+        mine = ours(course)
         found = automatic_scores(course / "ours/gradebook.db")
-    print(f"stock:      {theirs}\nautograder: {mine}")
-    print(f"ratio:      {theirs.wall / mine.wall:.1f} wall, {theirs.cpu / mine.cpu:.1f} CPU")
-    print(f"same score: {sum(found[s] == expected[s] for s in expected)} of {count}")
+        print(f"autograder: {mine}", flush=True)
+
+        def show(name: str, theirs: Cost, scores: dict[str, float]) -> None:
+            ratio = f"{theirs.wall / mine.wall:.1f} and {theirs.cpu / mine.cpu:.1f} times ours"
+            same = sum(found[student] == score for student, score in scores.items())
+            print(f"{name}: {theirs}; {ratio}; {same} of {count} scores agree", flush=True)
+
+        measure(course, f"nbgrader generate_assignment {ASSIGNMENT} --force")
+        script = f"nbgrader autograde {ASSIGNMENT} && nbgrader generate_feedback {ASSIGNMENT}"
+        show("nbgrader", measure(course, script), automatic_scores(course / "grading/gradebook.db"))
+        if otter:
+            show("otter-grader", *with_otter(course, otter.absolute()))
+
+
+@main.command()
+@click.argument("earlier", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--rounds", default=5)
+def start(earlier: Path, rounds: int) -> None:
+    """One submission, and a rerun, beside the checkout EARLIER. Each has its own course."""
+    times: dict[tuple[str, Path], list[float]] = defaultdict(list)
+    for _, root in product(range(rounds), (earlier, ROOT)):
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(temporary)
+            shutil.copytree(root / "solutions" / ASSIGNMENT, folder / "solutions" / ASSIGNMENT)
+            shutil.copy(root / "nbgrader_config.py", folder)
+            shutil.copy(root / "solutions" / ASSIGNMENT / NOTEBOOK, folder / "synthetic.ipynb")
+            grade = f"{root}/.venv/bin/autograder grade synthetic.ipynb --out"
+            for case, script in {
+                "one, unreleased": f"{grade} first --force" if root == ROOT else f"{grade} first",
+                "one": f"{grade} second",
+                "rerun": f"{grade} second",
+            }.items():
+                times[case, root].append(measure(folder, script).wall)
+    for case in dict.fromkeys(case for case, _ in times):
+        before, now = (statistics.median(times[case, root]) for root in (earlier, ROOT))
+        print(f"{case}: {before:.2f} s before, {now:.2f} s now, which is {now / before:.2f} of it")
 
 
 def _own_cpu(path: Path) -> float:
@@ -179,7 +241,7 @@ def overhead(count: int) -> None:
 
 
 @main.command()
-@click.option("--count", default=200)
+@click.option("--count", default=1000)
 def scale(count: int) -> None:
     """A class, and one ten times its size."""
     costs = []
