@@ -84,6 +84,13 @@ def test_each_known_mistake_loses_marks_and_draws_its_hint(grade, assignment):
             assert told - {("", "")} == {(mistake.name, mistake.hint) for mistake in made.values()}
 
 
+@pytest.mark.parametrize(("assignment", "question"), QUESTIONS)
+def test_each_known_mistake_is_named_before_the_notebook_is_handed_in(assignment, question):
+    for mistake in catalogue(assignment)[question].mistakes:
+        answer = mistake.applied_to(template(assignment).solutions[question])
+        assert f"Likely mistake: {mistake.name}" in str(first_error(assignment, {question: answer}))
+
+
 @pytest.mark.parametrize(("assignment", "function"), FUNCTIONS)
 def test_only_equivalent_mutants_keep_their_marks(grade, assignment, function):
     """One that passes every visible check goes to the grader, which must have an input to show."""

@@ -196,10 +196,11 @@ def risks():
         margin = usual.get(name, 0) if relative is None else relative
         found.extend((call, risk_of(call, value, margin)) for call, value in cases.items())
 
-    def check_against_solution(name, calls):
+    def free_of_chance(name, calls=()):
         assert name == "measure_spreads"
 
-    checker = SimpleNamespace(check=check, check_against_solution=check_against_solution, thaw=str)
+    checker = SimpleNamespace(check=check, thaw=str)
+    checker.check_against_solution = checker.check_examples = free_of_chance
     for cell in filter(cells.is_test, template(ASSIGNMENT).master.cells):
         assert not any(isinstance(node, ast.Assert) for node in ast.walk(ast.parse(cell.source)))
         exec(cell.source, {"checker": checker, "np": np})
