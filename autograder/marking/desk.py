@@ -174,6 +174,7 @@ class Desk:
         students = [sent.student, *(member for member in groups if groups[member] in theirs)]
         people = db.execute(sql.select(PEOPLE).where(PEOPLE.c.id.in_(students))).all()
         ids = [*students, attempt.sender.id, *(id_ for person in people for _, id_ in person.ids)]
+        ids += [attempt.result.version.id] if attempt.result.version else []
         return Disguise([sent.name, attempt.sender.name, *(person.name for person in people)], ids)
 
 

@@ -16,6 +16,8 @@ from autograder.notebooks.quick_start import import_nbgrader
 from autograder.vocabulary.errors import GraderError
 
 _PAUSE = 1.0
+_REST = 3
+"""Times as long as publishing took, so that a large class leaves the machine to its marker."""
 
 
 class Publisher:
@@ -59,6 +61,7 @@ def _follow(folder: Path, course_root: Path) -> None:
     course, grading, is_serving = Course.find(course_root), GradingFolder(folder), True
     while is_serving:
         is_serving = bool(os.read(0, 65536))
+        started = time.process_time()
         try:
             # A backup after every mark would soon push out all the older ones.
             with open_term(
@@ -68,7 +71,7 @@ def _follow(folder: Path, course_root: Path) -> None:
                 publish(term, load_policy(course.deadlines_file))
         except (GraderError, OSError) as error:
             print(f"Marks are saved, but grades.csv is not up to date: {error}", file=sys.stderr)
-        time.sleep(_PAUSE * is_serving)
+        time.sleep(max(_PAUSE, _REST * (time.process_time() - started)) * is_serving)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,8 @@ _SOLUTION_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _TEXTS = (".txt", ".md", ".py", ".tex")
 _LONGEST_TEXT = 100_000
+# The page says these itself, for as long as they hold.
+_ON_THE_MARK = (Kind.MARK_OUTDATED.name, Kind.MARK_TOO_HIGH.name)
 
 
 def brief(
@@ -80,18 +82,18 @@ def work(
     ]
     answer = [part for _, part in parts if question and part.id == question.id]
     failed = [(q.title, q.failure.mistake) for q in result.questions if q.failure and not q.by_hand]
-    notes = [note for note in result.notes if not note.is_a(Kind.MARK_OUTDATED)]
+    notes = [note for note in result.notes if note.kind not in _ON_THE_MARK]
     pointers = [
         note
         for note in notes
         if question and note.is_a(Kind.MAYBE_ELSEWHERE) and note.data["cell"] == question.id
     ]
     return {
-        "pointers": [hide(note.text) for note in pointers],
+        "pointers": [hide.note(note) for note in pointers],
         "answer": macros.cells(answer).strip(),
         "work": macros.cells([part for _, part in parts if part not in answer]).strip(),
-        "reasons": [hide(note.text) for note in notes if note.flag],
-        "notes": [hide(note.text) for note in notes if not note.flag and note not in pointers],
+        "reasons": [hide.note(note) for note in notes if note.flag],
+        "notes": [hide.note(note) for note in notes if not note.flag and note not in pointers],
         "tests": {
             "score": sum(q.score or 0 for q in result.questions if not q.by_hand),
             "points": result.automatic_points,
@@ -121,10 +123,10 @@ def _files(folder: GradingFolder, attempt: Attempt, hide: Disguise) -> Iterator[
     for name, path in kept.items():
         data, kind = path.read_bytes(), mimetypes.guess_type(name)[0] or ""
         if name.lower().endswith(_TEXTS) and len(data) <= _LONGEST_TEXT:
-            yield {"name": hide(name), "text": hide(data.decode("utf-8-sig", "replace"))}
+            yield {"name": hide.file_name(name), "text": hide(data.decode("utf-8-sig", "replace"))}
         else:
             picture = {"picture": kind} if kind in _PICTURES else {}
-            yield {"name": hide(name), "data": base64.b64encode(data).decode()} | picture
+            yield {"name": hide.file_name(name), "data": base64.b64encode(data).decode()} | picture
     for name in sent.other_files:
         if not name.endswith(tuple(kept)):
-            yield {"name": hide(name)}
+            yield {"name": hide.file_name(name)}

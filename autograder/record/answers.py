@@ -145,7 +145,7 @@ def counting_for(gradebook: Gradebook, attempts: Sequence[int]) -> dict[int, int
 def attempt_of_notebook(db: Any, row_id: str) -> int | None:
     """By the id under which nbgrader knows a submitted notebook."""
     rows = _rows(db, _GRADE, [], [_SUBMITTED.c.id == row_id], None)
-    return next((key[0] for key, _ in list(rows)), None)
+    return next((key[0] for key, _ in rows), None)
 
 
 def _rows(
@@ -168,4 +168,4 @@ def _rows(
         table.c.notebook_id == _SUBMITTED.c.id,
         table.c.cell_id == cell.c.id,
     )
-    return ((row[:3], row[3:]) for row in db.execute(query))
+    return ((row[:3], row[3:]) for row in db.execute(query).all())

@@ -109,7 +109,7 @@ class Gradebook:
     def attempts(self, *where: Any) -> list[Attempt]:
         """Oldest first. Their results are shared between calls, and must not be changed."""
         attempts = []
-        for row in self.db.execute(sql.select(ATTEMPTS).where(*where).order_by("id")):
+        for row in self.db.execute(sql.select(ATTEMPTS).where(*where).order_by("id")).all():
             if row.result not in self._parsed:
                 self._parsed[row.result] = Result.model_validate_json(row.result)
             marks = ManualMarks.model_validate_json(row.marks or "{}")
@@ -322,7 +322,7 @@ class Gradebook:
             .join(submitted, submitted.id == entry.assignment_id)
             .join(api.Assignment, api.Assignment.id == submitted.assignment_id)
         )
-        for row in self.db.execute(query):
+        for row in self.db.execute(query).all():
             yield (row[0], row[1]), (row[2], row[3]), *row[4:]
 
 

@@ -80,7 +80,7 @@ def read_log(db: Any, *where: Any) -> Log:
     """`where` may speak of the attempts' table too."""
     log: Log = defaultdict(lambda: defaultdict(list))
     query = sql.select(MARK_LOG).join(ATTEMPTS, ATTEMPTS.c.id == MARK_LOG.c.attempt).where(*where)
-    for row in db.execute(query.order_by(MARK_LOG.c.id)):
+    for row in db.execute(query.order_by(MARK_LOG.c.id)).all():
         log[row.attempt][row.notebook, row.cell].append(Entry.model_validate_json(row.entry))
     return log
 

@@ -1,7 +1,7 @@
 """Keeps the log of marks and nbgrader's tables in step, whoever has written to either."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from autograder.checks.catalogue import read_catalogue
@@ -16,18 +16,34 @@ OUTSIDE = "formgrader"
 _FOUND = "found in nbgrader's tables"
 
 
+class _Rehearsal:
+    """Stands in for the database, to see whether anything would be written."""
+
+    would_write = False
+
+    def execute(self, *_: object) -> None:
+        self.would_write = True
+
+
 def reconcile(gradebook: Gradebook) -> list[Paper]:
-    """Returns every paper, as it then stands."""
-    with gradebook.transaction(write=True) as db:
-        papers, rubrics = read_papers(gradebook), read_rubrics(db)
-        answers = [answer for paper in papers for answer in paper.answers]
-        for paper in papers:
-            adopt_flag(db, paper)
-        for answer in answers:
-            adopt(db, answer)
-            rescore(db, answer, rubrics[answer.place])
-        _share_with_identical(db, answers)
+    """Returns every paper, as it then stands. Markers are held up only if something is due."""
+    papers, rehearsal = read_papers(gradebook), _Rehearsal()
+    _bring_into_step(rehearsal, papers, read_rubrics(gradebook.db))
+    if rehearsal.would_write:
+        with gradebook.transaction(write=True) as db:
+            papers = read_papers(gradebook)
+            _bring_into_step(db, papers, read_rubrics(db))
     return papers
+
+
+def _bring_into_step(db: Any, papers: list[Paper], rubrics: Mapping[Place, Rubric]) -> None:
+    answers = [answer for paper in papers for answer in paper.answers]
+    for paper in papers:
+        adopt_flag(db, paper)
+    for answer in answers:
+        adopt(db, answer)
+        rescore(db, answer, rubrics[answer.place])
+    _share_with_identical(db, answers)
 
 
 def adopt(db: Any, answer: Answer) -> None:

@@ -19,6 +19,7 @@ def identify_answers(graded: Graded) -> None:
     ]
     files += [name for name in sent.other_files if name not in sent.extras]
     elsewhere = {note.data["cell"] for note in result.notes if note.is_a(Kind.MAYBE_ELSEWHERE)}
+    version = result.version and result.version.number
     for question in (q for q in result.questions if q.by_hand):
         every = graded.notebooks[question.notebook]["cells"]
         cell = next(cell for cell in every if cells.grade_id(cell) == question.id)
@@ -32,7 +33,7 @@ def identify_answers(graded: Graded) -> None:
             c["source"] for c in every if c["metadata"].get("students") and not cells.grade_id(c)
         ]
         context = own if cells.is_code(cell) else added
-        question.likeness = _digest(question.answer_digest, context)
+        question.likeness = _digest(question.answer_digest, context, version)
 
 
 def _digest(*parts: object) -> str:

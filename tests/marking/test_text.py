@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from autograder.marking.anonymous import Disguise
 from autograder.report.prose import prose
+from autograder.vocabulary.note import Kind
 
 PIECES = (
     r"$ $$ \frac \text{ \begin{align} \end{align} \href{javascript:x} \color{red} \def\a { } ^ _ & "
@@ -53,3 +54,11 @@ def test_a_name_is_hidden_but_not_a_word_or_a_number_that_resembles_it(name):
     hide = Disguise([name], ["1024", "12", "xs@example.org"])
     text = "XAVIER Synthetic (1024, xs@example.org), synthetic_xavier.pdf: Xavier gives 0.1024, 12."
     assert hide(text) == "[name] ([id], [id]), [name].pdf: Xavier gives 0.1024, 12."
+
+
+def test_a_files_name_and_a_note_give_nobody_away():
+    hide = Disguise(["syntheticxavier"], ["12"])
+    assert hide.file_name("Xavier_12_answer.pdf") == "[name]_[name]_answer.pdf"
+    note = Kind.RECOGNIZED.note(file="12.ipynb", expected="a.ipynb")
+    assert hide.note(note).startswith("[name].ipynb was recognized")
+    assert "77" not in hide.note(Kind.OTHER_WORK.note(senders="77"))

@@ -40,7 +40,7 @@ async function questionView(place, attempt) {
     // What was fetched in advance may be old. Once the marker has begun, the server judges that.
     const fresh = !isPack && age(card) > CARD_LIFE ? await refresh("card", wanted) : card;
     if (!same(essence(fresh), essence(card)) && !mark.isTouched && view.isIdle()) return reload();
-    for (const { attempts } of [...openAhead().slice(0, 2), step(1), step(-1)]) {
+    for (const { attempts } of [...openAhead().slice(0, 3), step(1), step(-1)]) {
       if (view.element.isConnected) await recall("card", { place, attempts });
     }
     if (age(queue) > QUEUE_LIFE && view.element.isConnected) {
