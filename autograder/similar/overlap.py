@@ -16,14 +16,14 @@ class Bar(NamedTuple):
     """Tokens or runs, over all of a submission's pieces that reach the share."""
 
 
-# docs/copying.md says how these were chosen, and what they find.
-_BETWEEN_STUDENTS = {Kind.PROSE: Bar(0.5, 14), Kind.COMMENTS: Bar(0.6, 8), Kind.CODE: Bar(0.75, 20)}
+# docs/benchmarks.md says how these were chosen, and what they find.
+_BETWEEN_STUDENTS = {Kind.PROSE: Bar(0.45, 12), Kind.COMMENTS: Bar(0.6, 8), Kind.CODE: Bar(0.8, 26)}
 _WITH_THE_SOLUTION = {
     Kind.PROSE: Bar(0.5, 20),
     Kind.COMMENTS: Bar(0.7, 12),
-    Kind.CODE: Bar(0.9, 60),
+    Kind.CODE: Bar(0.95, 55),
 }
-_NAME_FOR_NAME = Bar(0.95, 50)
+_NAME_FOR_NAME = Bar(0.95, 55)
 _MARKER = "BEGIN SOLUTION"
 _WHAT = {Kind.PROSE: "wording", Kind.COMMENTS: "comments", Kind.CODE: "code, names aside"}
 
