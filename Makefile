@@ -5,7 +5,7 @@ STAMP := .venv/.installed
 TORCH_STAMP := .venv/.torch-installed
 SAMPLE := sample-class
 
-.PHONY: all setup torch book sample test lint serve pdf
+.PHONY: all setup torch book sample check test lint serve pdf
 
 all: book sample
 	@echo
@@ -44,6 +44,11 @@ lint: torch
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# For everyday use: no browser, no book, and few real kernels.
+check: lint
+	$(BIN)/pytest -q -n 2 --dist loadgroup tests/initlab tests/collect tests/export tests/record \
+		$(patsubst %,tests/grading/test_%.py,checker clock feedback forgiving freeze properties)
 
 # The site's tests read the built book.
 test: lint book

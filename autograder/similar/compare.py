@@ -30,9 +30,12 @@ class Comparison(NamedTuple):
 
 def compare(course: Course, assignment: Assignment, works: list[Work]) -> Comparison:
     given = sources.given_runs(course, assignment, Settings.of(course).reading)
+    solution = sources.solution_of(assignment)
+    handout = "".join(cell.source for t in assignment.templates for cell in t.released.cells)
     cases = defaultdict(list)
     for evidence in chain(
-        overlap.with_the_solution(works, sources.solution_of(assignment), given),
+        overlap.markers(works, solution, handout),
+        overlap.with_the_solution(works, solution, given),
         overlap.between_students(works, given, sources.plain_runs(course, assignment)),
         outputs.right_for_others(works, assignment),
         outputs.rare_wrong_results(works, assignment),

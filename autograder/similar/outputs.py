@@ -27,7 +27,9 @@ def rare_wrong_results(works: list[Work], assignment: Assignment) -> Iterator[Ev
             if any(map(_is_telling, failures)) and not any(each.mistake for each in failures):
                 alike[answer, frozenset((f.call, f.actual) for f in failures)].append(work)
     for (answer, results), sharers in alike.items():
-        call, actual = min(results, key=lambda result: not _TELLING_NUMBER.search(result[1]))
+        call, actual = min(
+            sorted(results), key=lambda result: not _TELLING_NUMBER.search(result[1])
+        )
         words = (
             f"Both give the same wrong result for {call}: {actual}. It is not that of a known "
             "mistake, but two people can make one slip."

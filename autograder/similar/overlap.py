@@ -25,7 +25,7 @@ _WITH_THE_SOLUTION = {
 }
 _NAME_FOR_NAME = Bar(0.95, 55)
 _MARKER = "BEGIN SOLUTION"
-_WHAT = {Kind.PROSE: "wording", Kind.COMMENTS: "comments", Kind.CODE: "code, names aside"}
+_WHAT = {Kind.PROSE: "wording", Kind.COMMENTS: "comments", Kind.CODE: "code"}
 
 
 def many(class_size: int) -> int:
@@ -88,6 +88,7 @@ def between_students(works: list[Work], given: set[int], plain: set[int]) -> Ite
         for (other_number, kind), matches in found.items():
             for match in _over(_BETWEEN_STUDENTS[kind], matches):
                 words = f"They share {_WHAT[kind]} that few others have"
+                words += ", if names are set aside" * (kind is Kind.CODE)
                 yield match.evidence(work.student, works[other_number].student, words)
 
 
@@ -96,7 +97,6 @@ def with_the_solution(works: list[Work], solution: Work, given: set[int]) -> Ite
     named = {question: p.with_names() for question, p in solution.pieces if p.kind is Kind.CODE}
     same_shape: list[list[Evidence]] = []
     for work in works:
-        yield from _markers(work, solution)
         matches: dict[Kind, list[_Match]] = defaultdict(list)
         for question, model in solution.pieces:
             runs = set(model.runs)
@@ -131,13 +131,13 @@ def _name_for_name(match: _Match, model: Piece, given: set[int]) -> _Match:
     return _match(match.question, pairs[0][1], model, also_given)
 
 
-def _markers(work: Work, solution: Work) -> Iterator[Evidence]:
+def markers(works: list[Work], solution: Work, handout: str) -> Iterator[Evidence]:
     def side(who: str, text: str) -> Side:
         start = text.find(_MARKER)
         return Side(who, text, ((start, start + len(_MARKER)),) if start >= 0 else ())
 
-    for cell in work.cells:
-        if _MARKER in cell.text:
+    for work in works if _MARKER not in handout else ():
+        for cell in (cell for cell in work.cells if _MARKER in cell.text):
             words = f"It holds the line {_MARKER}, which only the solution has."
             model = side(SOLUTION, solution.answer(cell.question))
             yield Evidence(cell.question, words, side(work.student, cell.text), model, 100)
