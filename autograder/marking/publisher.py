@@ -4,6 +4,7 @@ It is a process of its own, so that it never slows the page, and so that it can 
 after the server has been killed.
 """
 
+import asyncio
 import contextlib
 import os
 import signal
@@ -15,8 +16,9 @@ from pathlib import Path
 from autograder.notebooks.quick_start import import_nbgrader
 from autograder.vocabulary.errors import GraderError
 
-_PAUSE = 1.0
-_REST = 3
+# In seconds. Publishing a large class takes one or two, so it waits for the markers to pause.
+_LULL, _LONGEST_WAIT = 1.0, 15.0
+_REST = 4
 """Times as long as publishing took, so that a large class leaves the machine to its marker."""
 
 
@@ -24,6 +26,8 @@ class Publisher:
     def __init__(self, folder: Path, course: Path) -> None:
         self._command = [sys.executable, "-m", __name__, str(folder), str(course)]
         self._process: subprocess.Popen[bytes] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._due = 0.0
 
     def start(self) -> None:
         """Before a change, so that no change is made without a publisher to follow it."""
@@ -33,10 +37,20 @@ class Publisher:
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                start_new_session=True,
+                process_group=0,
             )
 
     def nudge(self) -> None:
+        """After a change, from within the server's loop."""
+        loop = asyncio.get_running_loop()
+        if self._timer:
+            self._timer.cancel()
+        else:
+            self._due = loop.time() + _LONGEST_WAIT
+        self._timer = loop.call_at(min(loop.time() + _LULL, self._due), self._wake)
+
+    def _wake(self) -> None:
+        self._timer = None
         if self._process and self._process.stdin:
             with contextlib.suppress(OSError):
                 self._process.stdin.write(b".")
@@ -49,6 +63,25 @@ class Publisher:
 def _follow(folder: Path, course_root: Path) -> None:
     """Publish after each nudge, and once more when the server's end of the pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # The terminal has been closed.
+        os.nice(10)
+    while os.read(0, 65536):
+        started = time.process_time()
+        # A backup after every mark would soon push out all the older ones.
+        _publish(folder, course_root, back_up=False)
+        _rest(_REST * (time.process_time() - started))
+    _publish(folder, course_root, back_up=True)
+
+
+def _rest(seconds: float) -> None:
+    """Cut short if the server dies."""
+    server, until = os.getppid(), time.monotonic() + seconds
+    while time.monotonic() < until and os.getppid() == server:
+        time.sleep(0.1)
+
+
+def _publish(folder: Path, course_root: Path, *, back_up: bool) -> None:
     # As in the command itself: jsonschema would spend seconds importing this.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     import_nbgrader()
@@ -58,20 +91,13 @@ def _follow(folder: Path, course_root: Path) -> None:
     from autograder.record.term import open_term
     from autograder.report.publish import publish
 
-    course, grading, is_serving = Course.find(course_root), GradingFolder(folder), True
-    while is_serving:
-        is_serving = bool(os.read(0, 65536))
-        started = time.process_time()
-        try:
-            # A backup after every mark would soon push out all the older ones.
-            with open_term(
-                grading, course.course_id, lambda _: None, back_up=not is_serving
-            ) as term:
-                grading.require_finished()
-                publish(term, load_policy(course.deadlines_file))
-        except (GraderError, OSError) as error:
-            print(f"Marks are saved, but grades.csv is not up to date: {error}", file=sys.stderr)
-        time.sleep(max(_PAUSE, _REST * (time.process_time() - started)) * is_serving)
+    try:
+        course, grading = Course.find(course_root), GradingFolder(folder)
+        with open_term(grading, course.course_id, lambda _: None, back_up=back_up) as term:
+            grading.require_finished()
+            publish(term, load_policy(course.deadlines_file))
+    except (GraderError, OSError) as error:
+        print(f"Marks are saved, but grades.csv is not up to date: {error}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@ const answerLink = (place, attempt) =>
   `#${present(["answer", place, attempt]).map(encodeURIComponent).join("/")}`;
 
 const QUEUE_LIFE = 15_000;
-const CARD_LIFE = 1_000;
 
 async function questionView(place, attempt) {
+  const opened = performance.now();
   const asked = { place, marker: marker() };
   let queue = await recall("queue", asked);
   const isOpen = (stack) => needsMarker(stateOf(stack, place, queue.since));
@@ -38,7 +38,7 @@ async function questionView(place, attempt) {
   ];
   async function lookAhead() {
     // What was fetched in advance may be old. Once the marker has begun, the server judges that.
-    const fresh = !isPack && age(card) > CARD_LIFE ? await refresh("card", wanted) : card;
+    const fresh = !isPack && card.since < opened ? await refresh("card", wanted) : card;
     if (!same(essence(fresh), essence(card)) && !mark.isTouched && view.isIdle()) return reload();
     for (const { attempts } of [...openAhead().slice(0, 3), step(1), step(-1)]) {
       if (view.element.isConnected) await recall("card", { place, attempts });

@@ -32,7 +32,7 @@ function noticed({ tests, notes }, others = []) {
   return lines.length ? fold("What the grader noticed", true, list(lines)) : null;
 }
 
-const restOfWork = ({ work }) => work && fold("Their notebook", true, h("div", { html: work }));
+const restOfWork = ({ work }) => work && fold("Their notebook", true, h("div.notebook", { html: work }));
 
 /** Names stay hidden until asked for. A pack has none. */
 function nameButton({ who }) {
