@@ -76,6 +76,8 @@ class _Gatherer:
         label = read_labels([node]).get(node)
         if label and not layout.holds_download(node):
             self._take_student(node, replace(label, download=str(path.resolve().parent)))
+        elif layout.is_student(node, self.assignments):
+            self._take_stamped(node, Label(_composed(node.name)))
         elif node.is_folder or node.is_zip:
             self._take_class(
                 node, Allowance("a download", self.limits.files, self.limits.megabytes)

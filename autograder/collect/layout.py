@@ -86,6 +86,15 @@ def wrapped_class(folder: Node, assignments: Collection[str]) -> Node | None:
     return only if only.is_folder and _is_class(only, folder.name, assignments) else None
 
 
+def is_student(folder: Node, assignments: Collection[str]) -> bool:
+    """As each of `submitted/*` is: it holds a folder for each assignment, with no class in it."""
+    entries = candidates(folder)
+    return bool(entries) and all(
+        node.is_folder and node.name in assignments and not _is_class(node, "", assignments)
+        for node in entries
+    )
+
+
 def _is_class(folder: Node, outer_name: str, assignments: Collection[str]) -> bool:
     """A lone folder is a class of many or a class's only student; what it holds tells which."""
     names = [folder.name, *(node.name for node in folder.children if node.is_folder)]

@@ -141,7 +141,9 @@ def _questions(
 def _checked(nodes: list[ast.AST]) -> Iterator[str]:
     for node in nodes:
         match node:
-            case ast.Call(ast.Attribute(ast.Name(cells.CHECKER_ID)), [ast.Constant(str(name)), *_]):
+            case ast.Call(
+                ast.Attribute(ast.Name(cells.CHECKER_ID), method), [ast.Constant(str(name)), *_]
+            ) if method.startswith("check"):
                 yield name
 
 

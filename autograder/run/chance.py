@@ -3,13 +3,14 @@
 import random
 import sys
 
-import numpy as np
+import numpy.random  # By name, or each child would import it on first use.
 
 
 def seed_everything() -> None:
     random.seed(0)
-    np.random.seed(0)
+    numpy.random.seed(0)
     # Where `default_rng()` gets its entropy. Each generator still differs from the last.
-    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
+    entropy = random.Random(0).getrandbits
+    numpy.random.bit_generator.randbits = entropy  # type: ignore[attr-defined]
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(0)

@@ -146,3 +146,10 @@ def test_an_unanswered_question_says_so(assignment, function):
 def test_each_written_question_has_a_rubric(name):
     written = [asked.id for asked in template(name).manifest.questions if not asked.test]
     assert list(loaded(name).rubrics) == written != []
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_manifest_knows_which_question_each_test_checks(name):
+    tests = template(name).manifest.tests.values()
+    assert {function for test in tests for function in test.functions} <= set(catalogue(name))
+    assert all(test.functions for test in tests)

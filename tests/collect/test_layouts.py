@@ -252,6 +252,19 @@ def test_one_students_file_or_folder(tmp_path, name, student):
     assert (upload.student, upload.path) == (student, tmp_path / name)
 
 
+def test_students_folders_given_one_by_one_keep_their_names_and_times(tmp_path):
+    files = {f"{s}/{a}/work.ipynb": NOTEBOOK for s in ("s01", "s02") for a in ("ps1", "ps2")}
+    files["s02/ps1/timestamp.txt"] = b"2026-02-02 14:58:23 UTC"
+    submitted = write_folder(tmp_path / "submitted", files)
+
+    def found(paths):
+        uploads = collect(paths, tmp_path, assignments={"ps1", "ps2"}).uploads
+        return [(each.student, each.filename, each.submitted_at) for each in uploads]
+
+    assert len(found([submitted])) == 4
+    assert found(sorted(submitted.iterdir())) == found([submitted])
+
+
 def test_ids_that_differ_only_in_case_or_form_stay_apart(tmp_path):
     names = ["Sé", "sé", unicodedata.normalize("NFD", "sé"), "con", "a:b", "a?b", "x" * 300]
     found = collect(
