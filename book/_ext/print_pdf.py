@@ -1,20 +1,19 @@
-"""Print the built site as one PDF, page by page, with Chromium.
+"""Print the built site as one PDF, with Chromium. print_layout.js joins its pages for paper.
 
 Usage: python book/_ext/print_pdf.py SITE OUTPUT.pdf
 """
 
-import html
 import io
 import os
 import shutil
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import click
 from playwright.sync_api import Page, sync_playwright
 from pypdf import PdfReader, PdfWriter
-from pypdf.generic import ArrayObject, NameObject
+from pypdf.generic import Fit, IndirectObject
 
 SETTING = "INITLAB_CHROMIUM"
 COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -23,26 +22,13 @@ HOW_TO_GET_CHROMIUM = (
     f"or set {SETTING} to the path of Chrome or Chromium."
 )
 
-PREPARE_FOR_PRINT = """async () => {
-    await window.MathJax?.startup.promise;
-    for (const box of document.querySelectorAll(".toggle")) box.classList.remove("toggle-hidden");
-    for (const box of document.querySelectorAll("details:not(.hide)")) box.open = true;
-    await document.fonts.ready;
-}"""
-PLAIN_STYLE = """<style>
-    body { font: 12pt sans-serif; }
-    h1 { font-size: 30pt; margin: 3cm 0 1.5cm; }
-    h2 { font-size: 14pt; font-weight: normal; }
-    h2 + p { margin-top: 1.5cm; }
-    a { display: flex; justify-content: space-between; color: black; text-decoration: none; }
-</style>"""
+LAYOUT = Path(__file__).with_name("print_layout")
 PAGE_NUMBER = '<div style="font: 9pt sans-serif; margin: auto" class="pageNumber"></div>'
-
-
-class Chapter(NamedTuple):
-    title: str
-    url: str
-    pdf: PdfReader
+FILL_IN_PAGES = """(numbers) => {
+    for (const blank of document.querySelectorAll(".page-of")) {
+        blank.textContent = numbers[blank.title];
+    }
+}"""
 
 
 def find_chromium() -> str | None:
@@ -50,86 +36,79 @@ def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, commands)), None)
 
 
-def print_page(page: Page, *, numbered: bool = False) -> PdfReader:
+def read_menu(page: Page, site: Path) -> list[Path]:
+    """The book's pages, in order."""
+    page.goto((site / "search.html").as_uri())
+    links = page.locator(".bd-docs-nav a.internal").all()
+    return [site / str(link.get_attribute("href")) for link in links]
+
+
+def read_credits(page: Page) -> dict[str, str]:
+    """What the page that is open says of the course."""
+    places = {"title": ".navbar-brand", "author": ".course-author", "address": ".course-address"}
+    return {
+        kind: "".join(page.locator(place).all_text_contents()).strip()
+        for kind, place in places.items()
+    }
+
+
+def lay_out(page: Page, site: Path, files: list[Path], credits: dict[str, str]) -> Any:
+    """Put the whole book into one page, and return its bookmarks."""
+    pages = [{"url": file.as_uri(), "html": file.read_text("utf-8")} for file in files]
+    # Only a page with maths loads MathJax.
+    page.goto(max(pages, key=lambda each: "window.MathJax" in each["html"])["url"])
+    page.emulate_media(media="print")
+    page.add_style_tag(path=LAYOUT.with_suffix(".css"))
+    book = {"root": f"{site.as_uri()}/", "pages": pages, **credits}
+    return page.evaluate(LAYOUT.with_suffix(".js").read_text("utf-8"), book)
+
+
+def print_page(page: Page) -> PdfReader:
     pdf = page.pdf(
         format="A4",
         scale=0.85,
         margin={"top": "18mm", "bottom": "20mm", "left": "20mm", "right": "20mm"},
-        print_background=not numbered,
-        display_header_footer=numbered,
+        print_background=True,
+        display_header_footer=True,
         header_template="<div></div>",
         footer_template=PAGE_NUMBER,
     )
     return PdfReader(io.BytesIO(pdf))
 
 
-def read_menu(page: Page, site: Path) -> tuple[str, list[tuple[str, str]]]:
-    """Return the book's title, and the title and URL of each of its pages, in order."""
-    page.goto((site / "search.html").as_uri())
-    menu = page.locator(".bd-docs-nav a").evaluate_all(
-        "links => links.map((link) => [link.textContent.trim(), link.href])"
-    )
-    return page.locator(".navbar-brand").inner_text().strip(), menu
+def places(pdf: PdfReader | PdfWriter) -> dict[str, tuple[int, float]]:
+    """Each link's target, by its id: the index of its sheet, and its height there."""
+    return {
+        name.lstrip("/"): (pdf.get_destination_page_number(place) or 0, float(place.top or 0))
+        for name, place in pdf.named_destinations.items()
+    }
 
 
-def print_chapter(page: Page, title: str, url: str) -> Chapter:
-    page.goto(url)
-    page.evaluate(PREPARE_FOR_PRINT)
-    return Chapter(title, url, print_page(page))
+def add_bookmarks(
+    book: PdfWriter,
+    marks: list[dict[str, Any]],
+    found: dict[str, tuple[int, float]],
+    parent: IndirectObject | None = None,
+) -> None:
+    for mark in marks:
+        sheet, top = found[mark["id"]]
+        fit = Fit.xyz(top=top)
+        item = book.add_outline_item(
+            title=mark["title"], page_number=sheet, parent=parent, fit=fit, is_open=False
+        )
+        add_bookmarks(book, mark.get("sections", []), found, item)
 
 
-def read_credit(page: Page, kind: str) -> str:
-    """The course's author or address, from the footer of the page that is open."""
-    return "".join(page.locator(f".course-{kind}").all_text_contents())
-
-
-def print_contents(
-    page: Page, title: str, credits: list[str], chapters: list[Chapter]
-) -> PdfReader:
-    rows, number = [], 2
-    for chapter in chapters:
-        name = html.escape(chapter.title)
-        rows.append(f'<p><a href="{chapter.url}"><span>{name}</span><span>{number}</span></a></p>')
-        number += len(chapter.pdf.pages)
-    byline = "".join(f"<h2>{html.escape(credit)}</h2>" for credit in credits if credit)
-    page.set_content(f"{PLAIN_STYLE}<h1>{html.escape(title)}</h1>{byline}{''.join(rows)}")
-    return print_page(page)
-
-
-def add_page_numbers(page: Page, book: PdfWriter) -> None:
-    """Chromium numbers each print from 1, so the numbers are printed alone and laid over."""
-    page.set_content('<p style="break-before: page">&nbsp;</p>' * len(book.pages))
-    numbers = print_page(page, numbered=True)
-    for sheet, number in zip(book.pages[1:], numbers.pages[1:], strict=True):
-        sheet.merge_page(number)
-        sheet.compress_content_streams()
-
-
-def link_within(book: PdfWriter, starts: dict[str, int]) -> None:
-    """Turn each link to a file of the site into a link to that chapter's first page."""
-    for sheet in book.pages:
-        for reference in sheet.annotations or ():
-            link = reference.get_object()
-            url = link["/A"].get("/URI", "") if "/A" in link else ""
-            if url.startswith("file:"):
-                del link["/A"]
-                if (start := starts.get(url.partition("#")[0])) is not None:
-                    target = book.pages[start].indirect_reference
-                    link[NameObject("/Dest")] = ArrayObject([target, NameObject("/Fit")])
-
-
-def print_book(page: Page, title: str, menu: list[tuple[str, str]]) -> PdfWriter:
-    chapters = [print_chapter(page, *entry) for entry in menu]
-    author, address = read_credit(page, "author"), read_credit(page, "address")
-    page.goto("about:blank")
-    book = PdfWriter(clone_from=print_contents(page, title, [author, address], chapters))
-    starts = {}
-    for chapter in chapters:
-        starts[chapter.url] = len(book.pages)
-        book.append(chapter.pdf, outline_item=chapter.title)
-    link_within(book, starts)
-    add_page_numbers(page, book)
-    book.metadata = {"/Title": title, "/Author": author}
+def print_book(page: Page, site: Path, files: list[Path] | None = None) -> PdfWriter:
+    """Print these pages of the site, or all."""
+    menu, credits = read_menu(page, site), read_credits(page)
+    marks = lay_out(page, site, files or menu, credits)
+    # A first print shows on which page everything lands.
+    found = places(print_page(page))
+    page.evaluate(FILL_IN_PAGES, {name: sheet + 1 for name, (sheet, _) in found.items()})
+    book = PdfWriter(print_page(page), incremental=True)
+    add_bookmarks(book, marks, found)
+    book.metadata = {"/Title": credits["title"], "/Author": credits["author"]}
     return book
 
 
@@ -140,7 +119,9 @@ def main(site: Path, output: Path) -> None:
     executable = find_chromium() or sys.exit(HOW_TO_GET_CHROMIUM)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=executable).new_page(color_scheme="light")
-        book = print_book(page, *read_menu(page, site.resolve()))
+        book = print_book(page, site.resolve())
+        if page.locator(".bd-article .math:not(:has(mjx-container))").count():
+            sys.exit("MathJax did not load, so no PDF was written. Install npm, and build again.")
     book.write(output)
     click.echo(f"Wrote {output} ({len(book.pages)} pages).")
 

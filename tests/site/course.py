@@ -9,7 +9,8 @@ from sphinx_external_toc.parsing import parse_toc_yaml
 ROOT = Path(__file__).parents[2]
 NODE_MODULES = ROOT / "book" / "node_modules"
 LISTED = list(parse_toc_yaml(ROOT / "_toc.yml"))
-SETTINGS = yaml.safe_load((ROOT / "_config.yml").read_bytes())["sphinx"]["config"]
+CONFIG = yaml.safe_load((ROOT / "_config.yml").read_bytes())
+SETTINGS = CONFIG["sphinx"]["config"]
 SHOWN = SETTINGS["booksite_assignments_shown"]
 ASSIGNMENTS = [p for p in LISTED if p.startswith("exercises/")][: None if SHOWN == "all" else SHOWN]
 PAGES = [page for page in LISTED if page in ASSIGNMENTS or not page.startswith("exercises/")]

@@ -16,7 +16,7 @@ import yaml
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from book._ext.print_pdf import print_book, read_menu
+from book._ext.print_pdf import print_book
 from tests.browser import unavailable
 from tests.site.course import NODE_MODULES, ROOT
 from tests.site.serving import finish_typesetting, serve, watch_errors, write_and_run
@@ -34,7 +34,8 @@ kernelspec: {name: python3, display_name: Python 3}
 ```{code-cell}
 import sys
 from initlab.edition import EDITION
-print("The", EDITION, "edition ran in", sys.prefix)
+print("The", EDITION, "edition ran in", sys.prefix, flush=True)
+print("A second piece of output")
 ```
 """
 
@@ -75,6 +76,11 @@ def course(tmp_path_factory):
 
 def chapter_html(course):
     return (course / "_build/html/book/tiny.html").read_text("utf-8")
+
+
+def test_output_that_arrives_in_pieces_is_in_the_download_once(course):
+    notebook = json.loads((course / "_build/html/notebooks/tiny.ipynb").read_bytes())
+    assert str(notebook["cells"][-1]["outputs"]).count("A second piece") == 1
 
 
 def test_a_rebuild_is_fresh_and_refuses_to_publish_a_solution(course, tmp_path):
@@ -119,7 +125,7 @@ def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_
         assert ("02-simulation" in (site / "searchindex.js").read_text()) == (shown == "all")
 
     page.context.route("https://**", lambda route: route.abort())
-    cover = print_book(page, *read_menu(page, site)).pages[0].extract_text()
+    cover = print_book(page, site).pages[0].extract_text()
     readme = (copy / "_build/handout-readme.md").read_text("utf-8")
     for place in (chapter.text, cover, readme):
         assert [credit in place for credit in credits] == [True] * 3

@@ -11,6 +11,7 @@ from . import (
     explorers,
     freshness,
     held_back,
+    library,
     secrecy,
     stored_results,
     vendor,
@@ -29,6 +30,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
         vendor,
         explorers,
         assignments,
+        library,
         chapter_notebooks,
         accessibility,
     ):

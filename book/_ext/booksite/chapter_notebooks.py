@@ -18,12 +18,9 @@ from sphinx.application import Sphinx
 
 from .explorers import still_path
 from .fragments import add_under_title, fragment
+from .library import WHEEL_PATH, install_cell
 from .markdown import block, references
 
-NEEDS = (
-    "*This chapter imports `initlab`. Open it from the course's environment, or install the "
-    "package first, with `pip install .` in the course's folder.*"
-)
 KERNEL = (("name", "python3"), ("display_name", "Python 3"), ("language", "python"))
 
 
@@ -42,13 +39,16 @@ def offer_notebook(app: Sphinx, doctree: nodes.document, page: str) -> None:
     )
     note_numbers(doctree, app.env.toc_fignumbers.get(page, {}))
     cells = list(convert(doctree, executed.cells, app.outdir))
+    first_code = next(index for index, cell in enumerate(cells) if cell.cell_type == "code")
+    cells.insert(first_code, v4.new_code_cell(install_cell(app.config.html_baseurl)))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     metadata = {"kernelspec": dict(KERNEL), "language_info": executed.metadata.language_info}
     notebook = f"notebooks/{Path(page).name}.ipynb"
     (app.outdir / notebook).parent.mkdir(exist_ok=True)
     nbformat.write(v4.new_notebook(cells=cells, metadata=metadata), app.outdir / notebook)
-    add_under_title(doctree, fragment(app, page, "chapter-download.html", notebook=notebook))
+    links = {"notebook": notebook, "library": WHEEL_PATH, "address": app.config.html_baseurl}
+    add_under_title(doctree, fragment(app, page, "chapter-download.html", **links))
 
 
 def shows_input(node: nodes.Element) -> bool:
@@ -82,8 +82,6 @@ def convert(
             yield still_cell(node, site)
         else:
             prose.append(block(node))
-        if isinstance(node, nodes.title) and node.parent.parent is doctree:
-            prose.append(NEEDS)
     yield from prose_cell(prose)
     yield from prose_cell([references(doctree)])
 
@@ -107,10 +105,20 @@ def code_cell(executed: NotebookNode) -> NotebookNode:
     cell: NotebookNode = v4.new_code_cell(
         executed.source,
         execution_count=executed.execution_count,
-        outputs=executed.outputs,
+        outputs=list(without_repeats(executed.outputs)),
         metadata={"jupyter": {"source_hidden": True}} if collapsed else {},
     )
     return cell
+
+
+def without_repeats(outputs: list[NotebookNode]) -> Iterator[NotebookNode]:
+    """MyST-NB joins a stream's pieces onto its first, but leaves the others in the notebook."""
+    streams = set()
+    for output in outputs:
+        if output.get("name") not in streams:
+            yield output
+        if output.output_type == "stream":
+            streams.add(output.name)
 
 
 def still_cell(explorer: nodes.Element, site: Path) -> NotebookNode:

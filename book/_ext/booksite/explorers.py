@@ -24,15 +24,20 @@ EXPLORERS = MappingProxyType(
 
 
 class Explorer(SphinxDirective):
-    """Only marks the place, so that a change to an explorer need not run its chapter again."""
+    """Only marks the place, so that a change to an explorer need not run its chapter again.
+
+    Its content tells the reader what to do with the controls, and is shown only where they work.
+    """
 
     required_arguments = 1
+    has_content = True
 
     def run(self) -> list[nodes.Node]:
         name = self.arguments[0]
         if name not in EXPLORERS:
             raise self.error(f"There is no explorer {name!r}. Choose from: {', '.join(EXPLORERS)}.")
-        return [nodes.container(explorer=name)]
+        task = nodes.container("", *self.parse_content_to_nodes(), classes=["explorer-task"])
+        return [nodes.container("", task, explorer=name)]
 
 
 def connect(app: Sphinx) -> None:
