@@ -19,7 +19,7 @@ _GRADE, _COMMENT = api.Grade.__table__, api.Comment.__table__
 _SUBMITTED = api.SubmittedNotebook.__table__
 
 
-@dataclass
+@dataclass(slots=True)
 class Answer:
     attempt: Attempt
     question: Question
@@ -144,7 +144,7 @@ def counting_for(gradebook: Gradebook, attempts: Sequence[int]) -> dict[int, int
 
 def attempt_of_notebook(db: Any, row_id: str) -> int | None:
     """By the id under which nbgrader knows a submitted notebook."""
-    rows = _rows(db, _GRADE, [], [_SUBMITTED.c.id == row_id], None)
+    rows = list(_rows(db, _GRADE, [], [_SUBMITTED.c.id == row_id], None))
     return next((key[0] for key, _ in rows), None)
 
 
@@ -168,4 +168,4 @@ def _rows(
         table.c.notebook_id == _SUBMITTED.c.id,
         table.c.cell_id == cell.c.id,
     )
-    return ((row[:3], row[3:]) for row in db.execute(query).all())
+    return ((row[:3], row[3:]) for row in db.execute(query).yield_per(1000))

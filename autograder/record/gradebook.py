@@ -322,7 +322,7 @@ class Gradebook:
             .join(submitted, submitted.id == entry.assignment_id)
             .join(api.Assignment, api.Assignment.id == submitted.assignment_id)
         )
-        for row in self.db.execute(query).all():
+        for row in self.db.execute(query).yield_per(1000):
             yield (row[0], row[1]), (row[2], row[3]), *row[4:]
 
 

@@ -10,8 +10,9 @@ from autograder.vocabulary.note import Note
 from autograder.vocabulary.submission import Submission
 
 
-class Question(BaseModel):
-    """One cell that carries marks."""
+@dataclass(slots=True, kw_only=True)
+class Question:
+    """One cell that carries marks. A large class has too many for each to be a model."""
 
     notebook: str
     id: str

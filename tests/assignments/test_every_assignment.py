@@ -6,6 +6,7 @@ A mutant that rightly keeps its marks is listed in equivalent/<assignment>.toml,
 
 import ast
 import itertools
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -153,3 +154,12 @@ def test_the_manifest_knows_which_question_each_test_checks(name):
     tests = template(name).manifest.tests.values()
     assert {function for test in tests for function in test.functions} <= set(catalogue(name))
     assert all(test.functions for test in tests)
+
+
+def test_notebooks_already_handed_out_have_the_same_cell_ids_and_marks():
+    for name, then in json.loads(Path(__file__).with_name("handed-out.json").read_bytes()).items():
+        now = {
+            cells.grade_id(cell): cells.points(cell) or 0 for cell in template(name).master.cells
+        }
+        assert {id_: now.get(id_) for id_ in then} == then
+        assert sum(now.values()) == sum(then.values())

@@ -18,6 +18,9 @@ from tests.course import FIRST, command, grades
 from tests.stored.interface import interface
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
+OF_OLDER_FORMATS = [
+    path for path in RELEASES if int((path / "graded/format-version").read_text()) < FORMAT_VERSION
+]
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
@@ -102,6 +105,19 @@ def test_every_promised_name_and_flag_is_still_there(release):
         assert all(added.endswith("=") for added in set(now[name]) - set(then)), name
 
 
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+def test_a_markers_file_still_merges_and_a_correction_can_be_undone(release, folder, course):
+    def run(*arguments):
+        command(*arguments, "--from", folder, cwd=course, check=True)
+        return {student: (row["score"], row["status"]) for student, row in grades(folder).items()}
+
+    merged = run("mark", "--merge", release / "unmerged-marks.json")
+    assert merged["synthetic-waiting"] == ("8", "graded")
+    undone = run("reassign", "synthetic-mistyped", "synthetic-waiting", "--undo")
+    assert (undone["synthetic-mistyped"][0], undone["synthetic-waiting"]) == ("8", ("", "missing"))
+
+
+@pytest.mark.parametrize("release", OF_OLDER_FORMATS, ids=lambda path: path.name)
 def test_a_folder_is_copied_before_it_is_migrated(release, folder, course):
     autograder.read_grades(folder, course=course)
     assert (folder / "format-version").read_text() == f"{FORMAT_VERSION}\n"

@@ -4,37 +4,76 @@ A folder that exists is never written again.
 """
 
 import json
+import os
 import shutil
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
-import autograder
-from tests.course import FIRST, ROOT, filled, mistaken, save
+from autograder.record.answers import read_papers
+from autograder.record.gradebook import open_gradebook
+from autograder.record.rubric import read_rubrics
+from tests.course import FIRST, ROOT, command, filled, mistaken, save
 from tests.stored.interface import interface
 
 stored = Path(__file__).with_name(version("initlab"))
+course, folder = stored.with_name("courses") / stored.name, stored / "graded"
+
+
+def run(*arguments):
+    command(*arguments, cwd=course, check=True, env=os.environ | {"LOGNAME": "synthetic-teacher"})
+
+
+def write_marks(path, student, **judgement):
+    """What a pack saves, once the student's written answer has the rubric's first item."""
+    with open_gradebook(folder / "gradebook.db") as gradebook:
+        (paper,) = (p for p in read_papers(gradebook) if p.attempt.student == student)
+        (answer,) = (each for each in paper.answers if each.question.by_hand)
+        change = {
+            "kind": "mark",
+            "author": "synthetic-marker",
+            "writer": "pack:synthetic-marker",
+            "serial": 1,
+            "time": "2026-01-01T00:00:00Z",
+            "decided": True,
+            "shared": True,
+            "place": answer.place,
+            "attempts": [paper.attempt.id],
+            "version": answer.question.answer_digest,
+            "seen": {},
+            "judgement": {"items": list(read_rubrics(gradebook.db)[answer.place])[:1], **judgement},
+        }
+        file = {"format": "autograder-marks-1", "gradebook": gradebook.identity()}
+    path.write_text(json.dumps(file | {"changes": [change]}) + "\n")
+
+
+def play_a_week(inbox):
+    """With a roster, a resubmission, a mistyped id and a mark by the rubric."""
+    students = [f"synthetic-{name}" for name in ("marked", "waiting", "unreadable")]
+    (roster := inbox / "roster.csv").write_text("\n".join(["student", *students]))
+    work = inbox / "work"
+    save(filled(mistaken(), explain="A first try."), work / "synthetic-marked.ipynb")
+    save(filled(mistaken(), explain="It fades."), work / "synthetic-mistyped.ipynb")
+    (work / "synthetic-unreadable.ipynb").write_text("{")
+    run("grade", work, "--roster", roster, "--out", folder)
+    save(filled(explain="Each ReLU halves it."), work / "synthetic-marked.ipynb")
+    run("grade", work, "--out", folder)
+    run("reassign", "synthetic-mistyped", "synthetic-waiting", "--from", folder)
+    comment = "Say what the weights do too."
+    write_marks(inbox / "marks.json", "synthetic-marked", adjustment=0.5, comment=comment)
+    run("mark", "--merge", inbox / "marks.json", "--from", folder)
+    write_marks(stored / "unmerged-marks.json", "synthetic-waiting")
+
+
 stored.mkdir()
-course = stored.with_name("courses") / stored.name
 shutil.copytree(ROOT / "solutions" / FIRST, course / "solutions" / FIRST)
 shutil.copy(ROOT / "nbgrader_config.py", course)
-folder = stored / "graded"
-with tempfile.TemporaryDirectory() as handed_in:
-    save(filled(explain="Each ReLU halves it."), Path(handed_in, "synthetic-marked.ipynb"))
-    save(filled(mistaken(), explain="It fades."), Path(handed_in, "synthetic-waiting.ipynb"))
-    Path(handed_in, "synthetic-unreadable.ipynb").write_text("{")
-    autograder.grade(handed_in, out=folder, course=ROOT)
-with Gradebook(f"sqlite:///{folder}/gradebook.db", "initlab") as book:
-    where = ("explain", "signal_spread", FIRST, "synthetic-marked")
-    grade = book.find_grade(*where)
-    grade.manual_score, grade.needs_manual_grade = 1.5, False
-    book.find_comment(*where).manual_comment = "Say what the weights do too."
-    book.db.commit()
-autograder.read_grades(folder, course=ROOT)
-(folder / ".lock").unlink(missing_ok=True)
-(folder / "report.html").unlink()
-shutil.rmtree(folder / "feedback")
+with tempfile.TemporaryDirectory() as temporary:
+    play_a_week(Path(temporary))
+# These are written again from the gradebook, or speak of this machine.
+for path in [*folder.glob("*.html"), *folder.glob(".*")]:
+    path.unlink()
+for name in ("feedback", "backups"):
+    shutil.rmtree(folder / name)
 lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in interface().items())
 (stored / "interface.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
