@@ -19,6 +19,8 @@ from pygments.lexers import PythonLexer
 Found = TypeVar("Found")
 
 NUMBER = r"(?<![\d.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?(?!\d)"
+# In the chapter, a formula is part of a sentence.
+CLOSING_MARK = re.compile(r"(?<!\\)(?<!\\right)[.,](?=(\s|\\end\{\w+\})*\\\]$)")
 TO = " ... "
 CODE_STYLE = "a11y-high-contrast-light"
 
@@ -46,7 +48,8 @@ class Chapter:
             case "figure":
                 return str(self.find("figure, .explorer", name).select("img")[0])
             case "equation":
-                return f'<div class="equation">{escape(self.find("div.math", name).text)}</div>'
+                tex = CLOSING_MARK.sub("", self.find("div.math", name).text.strip())
+                return f'<div class="equation">{escape(tex)}</div>'
             case "table":
                 return unlinked([self.find("table", name)])
             case "predict" | "exercise":
@@ -55,8 +58,6 @@ class Chapter:
             case "solution":
                 solution = self.find(".exercise", name).find_next_siblings(class_="solution")[:1]
                 return f'<div class="answered">{unlinked(only(solution).select("section"))}</div>'
-            case "list":
-                return unlinked(self.find("section", name).select(":scope > :is(ul, ol)"))
             case "code":
                 code = self.lines(".cell_input pre", name)
                 colours = HtmlFormatter(nowrap=True, noclasses=True, style=CODE_STYLE)
@@ -97,7 +98,7 @@ def plain(text: str) -> str:
 
 def only(found: Sequence[Found]) -> Found:
     if not found:
-        raise NotInChapterError("is not in the chapter. Name what the chapter has now")
+        raise NotInChapterError("is not in the chapter. Name what it has now, or delete the slide")
     if len(found) > 1:
         raise NotInChapterError(f"fits {len(found)} places in the chapter. Give more of its words")
     return found[0]

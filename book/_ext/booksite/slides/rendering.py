@@ -48,6 +48,8 @@ def render(deck: Deck, chapter: Chapter) -> list[Rendered]:
 
 def is_block(token: Token) -> bool:
     match token.children:
+        case [Token(type="image")]:
+            return True
         case [Token(type="myst_role") as role]:
             return bool(role.meta["name"] != "number")
     return False
