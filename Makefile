@@ -5,7 +5,7 @@ STAMP := .venv/.installed
 TORCH_STAMP := .venv/.torch-installed
 SAMPLE := sample-class
 
-.PHONY: all setup torch book sample check test lint serve pdf
+.PHONY: all setup torch book sample check test lint numpy-range serve pdf
 
 all: book sample
 	@echo
@@ -53,6 +53,9 @@ check: lint
 # The site's tests read the built book.
 test: lint book
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+numpy-range: setup
+	$(BIN)/python -m tests.numpy_range
 
 serve: book
 	$(BIN)/python -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html

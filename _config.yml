@@ -87,13 +87,3 @@ sphinx:
       pygments_dark_style: a11y-high-contrast-dark
       footer_content_items: [extra-footer.html]
       extra_footer: Part of initlab, free to use and adapt under the MIT licence.
-
-    # The functions that a reader can write in the page. After the checks, the page plots
-    # `expression` against the layer, once for each scheme.
-    booksite_editors:
-      signal_spread:
-        expression: signal_spread([100] * 21, scheme, 1.0)[1]
-        quantity: Spread of the signal
-      gradient_spread:
-        expression: gradient_spread([100] * 21, scheme, 1.0)
-        quantity: Spread of the gradient

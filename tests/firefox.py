@@ -60,6 +60,8 @@ def firefox(profile):
         unavailable("Firefox is not installed.")
     profile.mkdir()
     settings = {"network.dns.disabled": "true", "network.proxy.type": 0}
+    # Downloads go into the profile's folder.
+    settings |= {"browser.download.folderList": 2, "browser.download.dir": json.dumps(str(profile))}
     (profile / "user.js").write_text(
         "".join(f'user_pref("{k}", {v});\n' for k, v in settings.items())
     )

@@ -15,8 +15,9 @@ class Chart {
   }
 
   /**
-   * Draw {description, x, y, lines, dots}. An axis is {label, min, max, log, whole}, a line is
-   * {points, colour, style, label} and a dot is {point, colour, hollow}.
+   * Draw {description, x, y, lines, dots, bands}. An axis is {label, min, max, log, whole, ticks},
+   * a line is {points, colour, style, label, marker}, a dot is {point, colour, hollow} and a band
+   * is {span, colour, label}. Each of an axis's own ticks is [value, text].
    */
   draw(spec) {
     this.#spec = spec;
@@ -40,7 +41,8 @@ class Chart {
     return { label, log: true, min: 10 ** -decades, max: 10 ** decades };
   }
 
-  static #ticks({ min, max, log, whole }) {
+  static #ticks({ min, max, log, whole, ticks: own }) {
+    if (own) return own;
     const [low, high] = log ? [min, max].map((end) => Math.round(Math.log10(end))) : [min, max];
     const rough = Math.max((high - low) / 6, log || whole ? 1 : 0);
     const power = 10 ** Math.floor(Math.log10(rough));
@@ -49,7 +51,7 @@ class Chart {
     for (let count = Math.ceil(low / step); count * step <= high; count++) {
       ticks.push(log ? 10 ** (count * step) : count * step);
     }
-    return ticks;
+    return ticks.map((tick) => [tick, Chart.format(tick)]);
   }
 
   static #scale({ min, max, log }, length) {
@@ -64,17 +66,20 @@ class Chart {
     return parent.appendChild(element);
   }
 
-  static #addLine(parent, { colour = "currentColor", style = "solid" }, points) {
+  static #addLine(parent, { colour = "currentColor", style = "solid", marker }, points, marked = points) {
     const path = points.map((point) => point.map((at) => at.toFixed(1))).join(" ");
     Chart.#add(parent, "polyline", { points: path, class: style, style: `--colour: ${colour}` });
+    for (const [cx, cy] of marker ? marked : []) {
+      Chart.#add(parent, "circle", { cx, cy, r: marker === "hollow" ? 5 : 2.5, class: marker, style: `--colour: ${colour}` });
+    }
   }
 
   #legend() {
     const legend = Object.assign(document.createElement("ul"), { className: "chart-legend" });
-    for (const line of this.#spec.lines.filter((line) => line.label)) {
+    for (const line of [...this.#spec.lines, ...(this.#spec.bands ?? [])].filter((line) => line.label)) {
       const item = legend.appendChild(document.createElement("li"));
-      const key = Chart.#add(item, "svg", { width: 26, height: 10, "aria-hidden": true });
-      Chart.#addLine(key, line, [[0, 5], [26, 5]]);
+      const key = Chart.#add(item, "svg", { width: 26, height: 12, "aria-hidden": true });
+      Chart.#addLine(key, line, [[0, 6], [26, 6]], [[13, 6]]);
       item.append(line.label);
     }
     return legend;
@@ -83,8 +88,9 @@ class Chart {
   #render() {
     const outerWidth = this.#host.clientWidth;
     if (!this.#spec || !outerWidth) return;
-    const { description, x, y, lines, dots = [] } = this.#spec;
-    const { top, right, bottom, left } = Chart.#MARGIN;
+    const { description, x, y, lines, dots = [], bands = [] } = this.#spec;
+    const { top, right, bottom } = Chart.#MARGIN;
+    const left = Math.max(Chart.#MARGIN.left, ...(y.ticks ?? []).map(([, text]) => 26 + 7 * text.length));
     const add = Chart.#add;
     const width = outerWidth - left - right;
     const height = outerWidth < 480 ? 200 : 260;
@@ -97,20 +103,24 @@ class Chart {
     const size = { width: "100%", height: height + top + bottom };
     const svg = add(this.#host, "svg", { ...size, role: "img", "aria-label": description });
     const frame = add(svg, "g", { transform: `translate(${left} ${top})` });
-    for (const tick of Chart.#ticks(x)) {
+    for (const [tick, text] of Chart.#ticks(x)) {
       const at = across(tick);
       add(frame, "line", { x1: at, x2: at, y1: 0, y2: height });
-      add(frame, "text", { x: at, y: height + 18 }, Chart.format(tick));
+      add(frame, "text", { x: at, y: height + 18 }, text);
     }
-    for (const tick of Chart.#ticks(y)) {
+    for (const [tick, text] of Chart.#ticks(y)) {
       const at = height - up(tick);
       add(frame, "line", { x1: 0, x2: width, y1: at, y2: at });
-      add(frame, "text", { x: -6, y: at + 4, class: "end" }, Chart.format(tick));
+      add(frame, "text", { x: -6, y: at + 4, class: "end" }, text);
     }
     add(frame, "text", { x: width / 2, y: height + 40 }, x.label);
     add(frame, "text", { x: -height / 2, y: 14 - left, transform: "rotate(-90)" }, y.label);
 
     const clipped = add(frame, "svg", { width, height });
+    for (const { span, colour } of bands) {
+      const [from, to] = span.map(across);
+      add(clipped, "rect", { x: from, width: to - from, height, style: `--colour: ${colour}` });
+    }
     for (const line of lines) Chart.#addLine(clipped, line, line.points.map(place));
     for (const { point, colour = "currentColor", hollow } of dots) {
       const [cx, cy] = place(point);

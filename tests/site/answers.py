@@ -1,24 +1,44 @@
-"""Right and wrong answers to the exercises that have an editor."""
+"""Right and wrong answers to the assignments that can be solved in the page."""
 
 import tomllib
 
-from tests.site.course import cell_sources, solution_notebook
+from tests.site.course import ASSIGNMENTS, ROOT, cell_sources, solution_notebook
 
-EDITORS = {
-    "signal_spread": "exercises/01-signal-spread/signal_spread",
-    "gradient_spread": "exercises/03-gradient-spread/gradient_spread",
+IN_PAGE = [assignment for assignment in ASSIGNMENTS if "pytorch" not in assignment]
+FIRST = "exercises/01-signal-spread/signal_spread"
+# Where the instructor's solution calls SciPy: one of the catalogue's other right answers.
+WITHOUT_SCIPY = {
+    "second_moment": "fine_grid",
+    "reach_one": "bisection",
+    "map_slope": "identity_on_a_grid",
 }
 
 
-def solution(name):
-    source = cell_sources(solution_notebook(EDITORS[name]))[name]
-    return "\n".join(line for line in source.splitlines() if "###" not in line)
+def solutions(assignment):
+    """The instructor's text for each answer cell, by its id."""
+    released = cell_sources(ROOT / f"{assignment}.ipynb")
+    return {
+        name: "\n".join(line for line in source.splitlines() if "###" not in line)
+        for name, source in cell_sources(solution_notebook(assignment)).items()
+        if "YOUR CODE HERE\n" in released.get(name, "") or released.get(name) == "YOUR ANSWER HERE"
+    }
 
 
-def known_mistakes(name):
-    catalogue = solution_notebook(EDITORS[name]).with_name("questions.toml")
-    for mistake in tomllib.loads(catalogue.read_text("utf-8"))[name]["mistakes"]:
-        code = mistake.get("source", solution(name))
+def right_answers(assignment):
+    answers, others = solutions(assignment), solution_notebook(assignment).parent / "answers"
+    for name in answers.keys() & WITHOUT_SCIPY.keys():
+        answers[name] = (others / name / f"{WITHOUT_SCIPY[name]}.py").read_text("utf-8")
+    return answers
+
+
+def catalogue(assignment):
+    path = solution_notebook(assignment).with_name("questions.toml")
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+def known_mistakes(assignment, name):
+    for mistake in catalogue(assignment)[name]["mistakes"]:
+        code = mistake.get("source", solutions(assignment)[name])
         for old, new in mistake.get("edits", []):
             code = code.replace(old, new)
         yield mistake, code

@@ -34,16 +34,3 @@ def finish_typesetting(page):
     page.evaluate(
         "async () => { await window.MathJax?.startup.promise; await document.fonts.ready }"
     )
-
-
-def write(page, code):
-    page.press(".cm-content", "ControlOrMeta+a")
-    page.keyboard.insert_text(code)
-
-
-def write_and_run(page, code):
-    """Put code in the page's editor, press Run, and return the editor's panel when it is done."""
-    write(page, code)
-    page.get_by_role("button", name="Run", exact=True).press("Enter")
-    page.wait_for_selector('[data-action="run"][aria-disabled="false"]', timeout=120_000)
-    return page.locator("#editor")

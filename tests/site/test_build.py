@@ -19,7 +19,8 @@ from playwright.sync_api import expect
 from book._ext.print_pdf import print_book
 from tests.browser import unavailable
 from tests.site.course import NODE_MODULES, ROOT
-from tests.site.serving import finish_typesetting, serve, watch_errors, write_and_run
+from tests.site.editing import run
+from tests.site.serving import finish_typesetting, serve, watch_errors
 
 ASSIGNMENT = "exercises/01-signal-spread/signal_spread"
 CDN_PATH = re.compile(
@@ -150,12 +151,16 @@ def test_without_npm_the_site_says_so_and_uses_the_same_versions_from_a_cdn(page
         page.goto(f"{url}/{ASSIGNMENT}.html")
         finish_typesetting(page)
         assert page.locator("mjx-container").count() > 0
-        expect(write_and_run(page, "print(6 * 7)").locator(".printed")).to_contain_text("42")
+        part = run(page, "signal_spread", "print(6 * 7)")
+        expect(part.locator(".printed")).to_contain_text("42")
+        page.get_by_label("Your written answer").fill("It is $x^2$.")
+        expect(page.locator(".editor-preview mjx-msup")).to_be_visible()
     assert errors == []
 
 
 def test_the_lock_file_names_no_registry():
-    assert "://" not in (ROOT / "book/package-lock.json").read_text("utf-8")
+    packages = json.loads((ROOT / "book/package-lock.json").read_bytes())["packages"]
+    assert "://" not in str([package | {"funding": ""} for package in packages.values()])
 
 
 def test_the_pages_workflow_uploads_only_the_built_site():

@@ -1,133 +1,167 @@
-"""Solving an exercise in the page, with real Pyodide."""
+"""Solving the assignments in the page, with real Pyodide."""
 
-import csv
-import json
-import subprocess
-import sys
-from itertools import dropwhile, takewhile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import offline_page
 from tests.site.accessibility import set_theme, violations
-from tests.site.answers import EDITORS, in_function, known_mistakes, solution
+from tests.site.answers import FIRST, IN_PAGE, in_function, known_mistakes, right_answers
 from tests.site.course import ROOT, cell_sources
-from tests.site.serving import watch_errors, write, write_and_run
+from tests.site.editing import (
+    ALL_PASSED,
+    automatic_marks,
+    box,
+    download,
+    graded,
+    open_page,
+    run,
+    write,
+)
+from tests.site.serving import watch_errors
 
-ALL_PASSED = "Every visible check passed"
+NAME = "signal_spread"
+RIGHT = right_answers(FIRST)[NAME]
+MISTAKE, MISTAKEN = next(known_mistakes(FIRST, NAME))
+# Words that only the right numbers put in each plot, or beside it.
+PLOTTED = {
+    "signal_spread": "Xavier goes from 1 to 0.0014.",
+    "simulation": "Theory goes from 1.41 to 1.41.",
+    "gradient_spread": "to 0.707.",
+    "gain": "GELU: gain 1.468",
+    "stability": "gelu       1.084  expansive    28",
+    "convolution": "plain goes from 1.41 to 256.",
+}
 
 
 @pytest.fixture(scope="module")
 def warm(browser, site_url):
-    """One page for the tests that need no fresh start, since Python takes seconds to load."""
+    """One phone for the tests that need no fresh start, since Python takes seconds to load."""
     with offline_page(browser, viewport={"width": 375, "height": 700}) as page:
-        page.goto(f"{site_url}/{EDITORS['signal_spread']}.html")
+        page.clock.install()
+        open_page(page, f"{site_url}/{FIRST}")
         yield page
 
 
-@pytest.mark.parametrize("name", EDITORS)
-def test_from_the_stub_through_a_mistake_to_a_pass(page, site_url, name):
+@pytest.mark.parametrize("assignment", IN_PAGE)
+def test_it_is_finished_in_the_page_and_earns_every_mark(page, site_url, tmp_path, assignment):
     errors, requested = watch_errors(page), []
     page.context.on("request", lambda request: requested.append(request.url))
-    page.goto(f"{site_url}/{EDITORS[name]}.html")
-    expect(page.locator(".cm-content")).to_contain_text("raise NotImplementedError()")
-    assert not any("pyodide" in url for url in requested)
+    open_page(page, f"{site_url}/{assignment}")
+    answers = right_answers(assignment) | {"explain": 'σ, "</script>" and $a_1 * b_2 * c^2$'}
+    for name, text in answers.items():
+        write(page, name, text)
+    expect(page.locator(".editor-preview mjx-msub")).to_have_count(2)
+    expect(page.locator(".editor-preview")).to_contain_text('σ, "</script>" and')
+    expect(page.locator(".editor-stub:visible")).to_have_count(0)
+    assert not [url for url in requested if "pyodide" in url or "numpy" in url]
 
-    editor = write_and_run(page, cell_sources(ROOT / f"{EDITORS[name]}.ipynb")[name])
-    assert any("pyodide" in url for url in requested)
-    expect(editor.locator(".editor-status")).to_contain_text("0 of")
-    expect(editor.locator(".editor-results")).not_to_contain_text("Likely mistake")
-
-    mistake, code = next(known_mistakes(name))
-    expect(write_and_run(page, code)).to_contain_text(mistake["hint"])
-
-    expect(write_and_run(page, solution(name))).to_contain_text(ALL_PASSED)
-    expect(editor.locator("svg[role=img] polyline")).to_have_count(2)
-    last = {"signal_spread": "0.0014", "gradient_spread": "0.707"}[name]
-    expect(editor.locator("figcaption")).to_contain_text(f"to {last} at the last.")
+    for name in list(answers)[:-1]:
+        expect(run(page, name).get_by_role("status")).to_contain_text(ALL_PASSED)
+    plot = run(page, "plot")
+    expect(plot.get_by_role("status")).to_have_text("It ran.")
+    expect(plot.locator("svg[role=img]")).to_be_visible()
+    assert PLOTTED[Path(assignment).name] in plot.inner_html()
+    released = cell_sources(ROOT / f"{assignment}.ipynb")
+    assert any(url.endswith(".whl") for url in requested) == ("numpy" in released["setup"])
     assert errors == []
 
-
-@pytest.mark.parametrize("name", EDITORS)
-def test_the_draft_survives_a_reload_and_its_download_is_graded(page, site_url, tmp_path, name):
-    answer = f'# σ, "quotes" and </script> stay as typed\n{solution(name)}'
-    page.goto(f"{site_url}/{EDITORS[name]}.html")
-    write(page, answer)
-    page.reload()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download notebook").click()
-    saved = tmp_path / download.value.suggested_filename
-    download.value.save_as(saved)
-    assert saved.name == f"{name}.ipynb"
-    assert cell_sources(saved) == cell_sources(ROOT / f"{EDITORS[name]}.ipynb") | {name: answer}
-
-    autograder = Path(sys.executable).with_name("autograder")
-    subprocess.run([autograder, "grade", saved, "--out", tmp_path / "out"], cwd=ROOT, check=True)
-    with (tmp_path / "out" / "grades.csv").open(encoding="utf-8-sig") as grades:
-        (row,) = csv.DictReader(grades)
-    assert row["assignment"] == Path(EDITORS[name]).parent.name
-    assert float(row["score"]) == marks_for(name, saved)
-
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Start again").click()
-    expect(page.locator(".cm-content")).to_contain_text("raise NotImplementedError()")
+    saved = download(page, tmp_path)
+    assert cell_sources(saved) == released | answers
+    row = graded(saved)
+    assert row["assignment"] == Path(assignment).parent.name
+    assert float(row["score"]) == automatic_marks(saved) > 0
 
 
-def marks_for(name, notebook):
-    """The marks of the test cells that come before the notebook's next answer cell."""
-    cells = [
-        cell["metadata"].get("nbgrader", {}) for cell in json.loads(notebook.read_bytes())["cells"]
-    ]
-    after = dropwhile(lambda cell: cell.get("grade_id") != name, cells)
-    next(after)
-    return sum(
-        cell.get("points", 0) for cell in takewhile(lambda cell: not cell.get("solution"), after)
-    )
+def test_a_blank_answer_passes_nothing_and_draws_no_hint(warm):
+    part = run(warm, NAME)
+    expect(part.get_by_role("status")).to_have_text("This part has no answer yet.")
+    expect(part.locator(".editor-result")).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    ("code", "message"),
-    [
-        ("import numpy as np", "only Python's standard library, so it cannot import numpy."),
-        (in_function("from scipy import special"), "cannot import scipy."),
-        (in_function("plt.plot([1])"), "cannot import matplotlib."),
-        (in_function("return signal_spread(layer_sizes, scheme, 1)"), "RecursionError"),
-        ("print('<img src=x>')", "<img src=x>"),
-    ],
-)
-def test_faulty_code_gets_a_plain_message(warm, code, message):
-    results = write_and_run(warm, code).locator(".editor-results")
-    expect(results).to_contain_text(message)
-    assert "<exec>" not in results.inner_text()
+def test_a_pass_is_withdrawn_when_its_code_or_the_code_above_changes(warm):
+    first = run(warm, NAME, RIGHT)
+    second = run(warm, "deep_stack", right_answers(FIRST)["deep_stack"])
+    for part in (first, second):
+        expect(part).to_contain_text(ALL_PASSED)
+    box(warm, NAME).press("x")
+    for part in (first, second):
+        expect(part.get_by_role("status")).to_contain_text("has changed since this run")
+        assert "assed" not in part.inner_text()
 
 
-def test_results_are_accessible_and_the_keyboard_can_leave(warm):
-    _, code = next(known_mistakes("signal_spread"))
-    write_and_run(warm, f"print('a word')\n{code}")
+def test_on_a_phone_the_hint_is_in_sight_however_much_is_printed(warm):
+    part = run(warm, NAME, f"for n in range(9999): print('<img src=x>')\n{MISTAKEN}")
+    expect(part.locator(".editor-hint").first).to_be_in_viewport(ratio=1)
+    expect(part.get_by_role("status")).to_be_in_viewport()
+    expect(part.locator(".printed")).to_contain_text("<img src=x>")
+    assert part.locator(".printed").bounding_box()["height"] < 400
     for theme in ("light", "dark"):
         set_theme(warm, theme)
-        assert violations(warm, "#editor") == []
+        assert violations(warm, f"#editor-{NAME}") == []
     assert warm.evaluate("document.documentElement.scrollWidth") <= 375
-    warm.click(".cm-content")
-    warm.keyboard.press("Escape")
+
+
+def test_a_hint_sets_its_code_as_code_and_links_to_its_section(warm):
+    mistake, code = next((m, c) for m, c in known_mistakes(FIRST, NAME) if "`" in m["hint"])
+    hint = run(warm, NAME, code).locator(".editor-hint").first
+    expect(hint).to_contain_text(mistake["hint"].replace("`", ""))
+    expect(hint.locator("code").first).to_be_visible()
+    with warm.expect_popup() as popup:
+        hint.get_by_role("link", name=mistake["section"]).click()
+    heading = popup.value.locator(":target > :is(h2, h3)")
+    expect(heading).to_contain_text(mistake["section"][1:].partition("”")[0])
+    popup.value.close()
+
+
+def test_an_answer_can_import_numpy_and_gets_the_desktops_random_numbers(warm):
+    part = run(warm, NAME, "import numpy\nprint(numpy.random.default_rng(5).normal(size=3))")
+    expect(part).to_contain_text(str(np.random.default_rng(5).normal(size=3)))
+
+
+def test_endless_recursion_gets_a_plain_message(warm):
+    code = in_function("return signal_spread(layer_sizes, scheme, 1)")
+    expect(run(warm, NAME, code)).to_contain_text("RecursionError")
+
+
+def test_the_keyboard_can_leave_a_box(warm):
+    box(warm, NAME).press("Escape")
     warm.keyboard.press("Tab")
-    expect(warm.get_by_role("button", name="Run", exact=True)).to_be_focused()
+    expect(warm.get_by_role("button", name="Run", exact=True).first).to_be_focused()
 
 
-def test_an_endless_loop_is_stopped_and_the_page_lives_on(warm):
-    status = write_and_run(warm, in_function("while True: pass")).locator(".editor-status")
+def test_an_endless_loop_is_stopped_and_a_failed_load_can_be_tried_again(warm):
+    part = run(warm, NAME, "pass")
+    status = part.get_by_role("status")
+    write(warm, NAME, in_function("while True: pass"))
+    box(warm, NAME).press("Control+Enter")
+    for _ in range(50):
+        warm.clock.fast_forward(20_000)
+        if "never ends" in status.inner_text():
+            break
     expect(status).to_contain_text("a loop that never ends")
-    warm.press(".cm-content", "Control+Enter")
-    warm.get_by_role("button", name="Stop").click()
+    box(warm, NAME).press("Control+Enter")
+    part.get_by_role("button", name="Stop").click()
     expect(status).to_have_text("Stopped.")
-    expect(write_and_run(warm, solution("signal_spread"))).to_contain_text(ALL_PASSED)
+
+    for file in ("**/*.wasm", "**/python_stdlib.zip", "**/*.whl"):
+        warm.context.route(file, lambda route: route.abort())
+        expect(run(warm, NAME, "import numpy")).to_contain_text("Python could not be loaded")
+        warm.context.unroute(file)
+    expect(run(warm, NAME, RIGHT)).to_contain_text(ALL_PASSED)
+
+
+def test_the_pytorch_assignment_says_why_it_has_no_editor(page, site_url):
+    page.goto(f"{site_url}/exercises/07-pytorch/pytorch.html")
+    expect(page.locator(".assignment-download")).to_contain_text("needs torch")
+    expect(page.locator(".editor")).to_have_count(0)
 
 
 def test_a_page_opened_as_a_file_says_how_to_get_the_editor(page, site, site_url):
     errors = watch_errors(page)
-    page.goto((site / f"{EDITORS['signal_spread']}.html").as_uri())
+    page.goto((site / f"{FIRST}.html").as_uri())
     expect(page.get_by_text("make serve")).to_be_visible()
-    expect(page.locator(".editor-stub")).to_be_visible()
+    expect(page.locator(".editor-stub:visible")).to_have_count(3)
     assert errors == []

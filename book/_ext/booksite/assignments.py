@@ -1,29 +1,27 @@
-"""Give each released notebook's page a download, and an editor in place of an answer cell.
+"""Give each released notebook's page a download, and an editor for each cell that a student fills.
 
-The notebooks carry no markup for the site. Their cells are known by their nbgrader metadata.
+The notebooks carry no markup for the site. Their manifest says what each cell is.
 """
 
-import json
-import re
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from initlab.plots.style import SCHEME_COLOURS, SCHEME_LABELS
-
+from .exercise import Part, read_exercise
 from .fragments import add_under_title, fragment
 
-Cell = dict[str, Any]
-
 GIVEN_CODE = MappingProxyType({"setup": "the set-up code", "checker": "the checker's code"})
-PLOTTED_SCHEMES = ("he", "xavier")
+# MyST-NB numbers the lines of a notebook's first cell from this, its second from twice this.
+LINES_PER_CELL = 10_000
 
 
 def connect(app: Sphinx) -> None:
-    app.add_config_value("booksite_editors", {}, "html")
+    # Unused, but version 1.0.0's _config.yml sets it, and Sphinx warns of an unknown setting.
+    app.add_config_value("booksite_editors", {}, "")
     app.connect("doctree-read", fold_given_code)
     app.connect("doctree-resolved", furnish_assignment)
 
@@ -38,58 +36,46 @@ def fold_given_code(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def furnish_assignment(app: Sphinx, doctree: nodes.document, page: str) -> None:
-    if app.builder.format != "html" or not page.startswith("exercises/"):
+    path = Path(app.env.doc2path(page))
+    if app.builder.format != "html" or not page.startswith("exercises/") or path.suffix != ".ipynb":
         return
-    cells = json.loads(Path(app.env.doc2path(page)).read_bytes())["cells"]
+    exercise = read_exercise(path)
     # Sphinx copies each page's source there, byte for byte.
-    notebook = f"_sources/{page}.ipynb"
-    editable = None
-    for container in list(doctree.findall(nodes.container)):
-        if container.get("nb_element") != "cell_code":
-            continue
-        name = grading(cells[container["cell_index"]]).get("grade_id", "")
-        if name in app.config.booksite_editors:
-            editable = name
-            exercise = describe_exercise(name, cells) | app.config.booksite_editors[name]
-            editor = fragment(
-                app,
-                page,
-                "editor.html",
-                exercise=exercise,
-                notebook=notebook,
-                urls=app.config.booksite_urls,
-            )
-            container["classes"].append("editor-stub")
-            container.parent.insert(container.parent.index(container) + 1, editor)
-    download = fragment(app, page, "assignment-download.html", notebook=notebook, editable=editable)
-    add_under_title(doctree, download)
+    shared = {"notebook": f"_sources/{page}.ipynb", "exercise": exercise}
+    if exercise.parts:
+        for part in reversed(exercise.parts):
+            place_editor(doctree, part, fragment(app, page, "editor-part.html", part=vars(part)))
+        for name in exercise.files:
+            target = (app.outdir / page).parent / name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path.parent / name, target)
+        links = {"sections": dict(section_links(app, page)), "urls": app.config.booksite_urls}
+        last_section = list(doctree.findall(nodes.section))[-1]
+        last_section.append(fragment(app, page, "editor.html", **shared, **links))
+    add_under_title(doctree, fragment(app, page, "assignment-download.html", **shared))
 
 
-def describe_exercise(name: str, cells: list[Cell]) -> dict[str, object]:
-    """Gather what the page needs to check an answer just as the notebook does."""
-    by_id = {grading(cell).get("grade_id"): cell for cell in cells}
-    tests = [
-        source(cell)
-        for cell in cells
-        if cell["cell_type"] == "code" and grading(cell).get("grade")
-        if not grading(cell).get("solution")
+def place_editor(doctree: nodes.document, part: Part, editor: nodes.raw) -> None:
+    """Put it after its cell, which stays for print and for pages without JavaScript."""
+    blocks = [
+        (block.line // LINES_PER_CELL - 1, block)
+        for block in doctree.findall(nodes.Element)
+        if isinstance(block.parent, nodes.section) and not isinstance(block, nodes.section)
+        if block.line
     ]
-    return {
-        "name": name,
-        "stub": source(by_id[name]),
-        "setup": source(by_id["setup"]),
-        "checker": source(by_id["checker"]),
-        "tests": [test for test in tests if re.search(rf'checker\.\w+\(\s*"{name}"', test)],
-        "schemes": {
-            scheme: {"label": SCHEME_LABELS[scheme], "colour": SCHEME_COLOURS[scheme]}
-            for scheme in PLOTTED_SCHEMES
-        },
-    }
+    for cell, block in blocks:
+        if cell == part.cell and part.is_editable:
+            block["classes"].append("editor-stub")
+    last = [block for cell, block in blocks if cell <= part.cell][-1]
+    last.parent.insert(last.parent.index(last) + 1, editor)
 
 
-def grading(cell: Cell) -> dict[str, Any]:
-    return dict(cell["metadata"].get("nbgrader", {}))
-
-
-def source(cell: Cell) -> str:
-    return "".join(cell["source"])
+def section_links(app: Sphinx, page: str) -> Iterator[tuple[str, str]]:
+    """Each section of the chapters, named as a hint names it, and its address from this page."""
+    for chapter in sorted(app.env.found_docs):
+        if not chapter.startswith("exercises/"):
+            address, title = app.builder.get_relative_uri(page, chapter), app.env.titles[chapter]
+            yield title.astext(), address
+            for link in app.env.tocs[chapter].findall(nodes.reference):
+                if link["anchorname"]:
+                    yield f"{link.astext()} in {title.astext()}", address + link["anchorname"]

@@ -1,15 +1,15 @@
-"""Give the site MathJax, Pyodide and CodeMirror, at the versions in book/package-lock.json.
+"""Give the site MathJax, Pyodide, NumPy and the editor's boxes, at their pinned versions.
 
-They are copied from npm, so that the site makes no outside request. Without npm, the pages
-load the same versions from a CDN.
+They are installed and copied in, so that the site makes no outside request. What cannot be
+installed comes from a CDN, and the editor then has plain text boxes if npm is what failed.
 """
 
-import filecmp
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
-from types import MappingProxyType
+from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -19,95 +19,112 @@ logger = logging.getLogger(__name__)
 
 BOOK = Path(__file__).parents[2]
 LOCK = BOOK / "package-lock.json"
+WHEEL_PINS = BOOK / "page-requirements.txt"
 INSTALLED = BOOK / "node_modules"
-INSTALLED_LOCK = INSTALLED / ".installed-lock.json"
+WHEELS = INSTALLED / ".wheels"
 CDN = "https://cdn.jsdelivr.net"
-
-# The file of each package that a page loads.
-ENTRY_FILES = MappingProxyType(
-    {
-        "mathjax": "es5/tex-chtml-full.js",
-        "pyodide": "pyodide.mjs",
-        "@codemirror/autocomplete": "dist/index.js",
-        "@codemirror/commands": "dist/index.js",
-        "@codemirror/lang-python": "dist/index.js",
-        "@codemirror/language": "dist/index.js",
-        "@codemirror/state": "dist/index.js",
-        "@codemirror/streamparser": "dist/index.js",
-        "@codemirror/view": "dist/index.js",
-        "@lezer/common": "dist/index.js",
-        "@lezer/highlight": "dist/index.js",
-        "@lezer/lr": "dist/index.js",
-        "@lezer/python": "dist/index.js",
-        "@marijn/find-cluster-break": "src/index.js",
-        "crelt": "index.js",
-        "style-mod": "src/style-mod.js",
-        "w3c-keyname": "index.js",
-    }
-)
-# What those files load in turn.
-FURTHER_FILES = MappingProxyType(
-    {
-        "mathjax": ("es5/output/chtml/fonts/woff-v2/*",),
-        "pyodide": ("pyodide.asm.*", "pyodide-lock.json", "python_stdlib.zip"),
-    }
+MATHJAX = "es5/tex-chtml-full.js"
+# MathJax and Pyodide fetch their own parts by name, so these cannot go in a bundle.
+COPIED = (
+    f"mathjax/{MATHJAX}",
+    "mathjax/es5/output/chtml/fonts/woff-v2/*",
+    "pyodide/py*",
+    "*/LICENSE*",
+    "@*/*/LICENSE*",
 )
 
 
 def connect(app: Sphinx) -> None:
-    # Each package's URL: a full one, or one relative to the site's _static folder.
+    # Each part's URL: a full one, or one relative to the site's _static folder.
     app.add_config_value("booksite_urls", {}, "html")
     app.connect("config-inited", provide_packages)
     app.connect("build-finished", tell_of_cdn)
 
 
 def provide_packages(app: Sphinx, config: Config) -> None:
-    if is_installed() or install():
-        copy_packages(app.outdir / "_static" / "vendor")
-        config.booksite_urls = {name: f"vendor/{name}/{file}" for name, file in ENTRY_FILES.items()}
+    npm, vendor = shutil.which("npm"), app.outdir / "_static" / "vendor"
+    quietly = ("--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=1")
+    if npm and install([npm, "ci", *quietly], LOCK, INSTALLED):
+        config.booksite_urls = ship_scripts(npm, vendor) | {"numpy": ship_numpy(vendor)}
     else:
         config.booksite_urls = cdn_urls()
     config.mathjax_path = config.booksite_urls["mathjax"]
 
 
-def is_installed() -> bool:
-    return INSTALLED_LOCK.exists() and filecmp.cmp(LOCK, INSTALLED_LOCK, shallow=False)
-
-
-def install() -> bool:
-    """Run npm, and tell whether the packages are now there."""
-    npm = shutil.which("npm")
-    if npm is None:
+def install(command: list[str], pins: Path, folder: Path) -> bool:
+    """Tell whether the folder now holds what is pinned."""
+    stamp = folder / ".installed-pins"
+    if stamp.exists() and stamp.read_bytes() == pins.read_bytes():
+        return True
+    logger.info(f"Installing what {pins.name} pins...")
+    shutil.rmtree(folder, ignore_errors=True)
+    if subprocess.run(command, cwd=BOOK, check=False, capture_output=True).returncode != 0:
         return False
-    logger.info("Installing MathJax, Pyodide and CodeMirror with npm...")
-    command = [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=1"]
-    if subprocess.run(command, cwd=BOOK, check=False).returncode != 0:
-        return False
-    shutil.copyfile(LOCK, INSTALLED_LOCK)
+    shutil.copyfile(pins, stamp)
     return True
 
 
-def copy_packages(destination: Path) -> None:
-    for name, entry in ENTRY_FILES.items():
-        for pattern in (entry, "LICENSE", *FURTHER_FILES.get(name, ())):
-            for source in (INSTALLED / name).glob(pattern):
-                target = destination / source.relative_to(INSTALLED)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, target)
+def ship_scripts(npm: str, vendor: Path) -> dict[str, str]:
+    for source in (path for pattern in COPIED for path in INSTALLED.glob(pattern)):
+        target = vendor / source.relative_to(INSTALLED)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, target)
+    bundle = [npm, "run", "--silent", "bundle", "--", f"--outdir={vendor}"]
+    subprocess.run(bundle, cwd=BOOK, check=True)
+    return {
+        "mathjax": f"vendor/mathjax/{MATHJAX}",
+        "pyodide": "vendor/pyodide/pyodide.mjs",
+        "boxes": "vendor/rich-boxes.js",
+    }
+
+
+def ship_numpy(vendor: Path) -> str:
+    pyodide = json.loads((INSTALLED / "pyodide/pyodide-lock.json").read_bytes())
+    if not install(wheel_download(pyodide["info"]), WHEEL_PINS, WHEELS):
+        return f"{pyodide_on_cdn()}/{pyodide['packages']['numpy']['file_name']}"
+    (wheel,) = WHEELS.glob("numpy-*.whl")
+    shutil.copyfile(wheel, vendor / wheel.name)
+    return f"vendor/{wheel.name}"
+
+
+def wheel_download(pyodide: dict[str, Any]) -> list[str]:
+    return [
+        *(sys.executable, "-m", "pip", "download"),
+        *("--no-deps", "--only-binary=:all:", "--require-hashes", "--retries=1"),
+        f"--platform=pyemscripten_{pyodide['abi_version']}_wasm32",
+        f"--python-version={pyodide['python']}",
+        f"--requirement={WHEEL_PINS}",
+        f"--dest={WHEELS}",
+    ]
+
+
+def locked_version(package: str) -> str:
+    return str(json.loads(LOCK.read_bytes())["packages"][f"node_modules/{package}"]["version"])
+
+
+def pyodide_on_cdn() -> str:
+    return f"{CDN}/pyodide/v{locked_version('pyodide')}/full"
 
 
 def cdn_urls() -> dict[str, str]:
-    locked = json.loads(LOCK.read_bytes())["packages"]
-    versions = {name: locked[f"node_modules/{name}"]["version"] for name in ENTRY_FILES}
-    folders = {name: f"npm/{name}@{version}" for name, version in versions.items()}
-    folders["pyodide"] = f"pyodide/v{versions['pyodide']}/full"
-    return {name: f"{CDN}/{folders[name]}/{file}" for name, file in ENTRY_FILES.items()}
+    """NumPy is left out, since Pyodide finds its own build of it there."""
+    return {
+        "mathjax": f"{CDN}/npm/mathjax@{locked_version('mathjax')}/{MATHJAX}",
+        "pyodide": f"{pyodide_on_cdn()}/pyodide.mjs",
+        "boxes": "editor/plain-boxes.js",
+    }
 
 
 def tell_of_cdn(app: Sphinx, error: Exception | None) -> None:
     # Not a warning, since -W would then fail a build that works.
     if error is None and app.config.mathjax_path.startswith(CDN):
         logger.info(
-            f"npm is missing or could not install, so the pages load MathJax, Pyodide and "
-            f"CodeMirror from {CDN}. For a site that works offline, install npm and build again."
+            f"npm is missing or `npm ci` failed in book/, so the pages load MathJax, Pyodide and "
+            f"NumPy from {CDN}, and the editor has plain text boxes. For a site that works "
+            f"offline, install npm and build again."
+        )
+    elif error is None and app.config.booksite_urls["numpy"].startswith(CDN):
+        logger.info(
+            f"pip could not fetch the wheel in book/{WHEEL_PINS.name}, so the editor loads NumPy "
+            f"from {CDN}. The next build tries again."
         )

@@ -1,79 +1,72 @@
-// The editor on an assignment's page: its buttons, its draft and its download.
-import { createCodeView } from "./code-view.js";
+// Brings an assignment's page to life: a panel for each part, and the notebook's file.
+import { Draft } from "./draft.js";
+import { fillIn, readSaved, sourceOf } from "./notebook.js";
+import { Panel } from "./panel.js";
 import { Python } from "./python.js";
-import { showReport } from "./report.js";
 
-const panel = document.getElementById("editor");
-const find = (selector) => panel.querySelector(selector);
-const button = (action) => find(`[data-action="${action}"]`);
-const exercise = JSON.parse(find('script[type="application/json"]').textContent);
-const notebookUrl = new URL(panel.dataset.notebook, location.href);
-const draftKey = `draft:${notebookUrl.pathname}:${exercise.name}`;
-const status = find(".editor-status");
-const results = find(".editor-results");
-const python = new Python();
+const exercise = JSON.parse(document.getElementById("editor-exercise").textContent);
+const { notebook } = exercise;
+const { pathname } = new URL(exercise.address, location.href);
+const statics = new URL("../", import.meta.url);
+const urls = Object.fromEntries(Object.entries(exercise.urls).map(([name, url]) => [name, new URL(url, statics).href]));
+const boxes = await import(urls.boxes).catch(() => import("./plain-boxes.js"));
+const python = new Python({ ...urls, page: location.href, files: exercise.files });
 
-function saveDraft(code) {
-  try {
-    localStorage.setItem(draftKey, code);
-  } catch {
-    status.textContent = "This browser would not save your draft. Download the notebook to keep it.";
-  }
-}
-
-function setRunning(running) {
-  if (document.activeElement === button("stop")) button("run").focus();
-  button("stop").disabled = !running;
-  // Not `disabled`, which would throw away the keyboard's place on the page.
-  button("run").ariaDisabled = String(running);
-}
-
-async function run() {
-  if (button("run").ariaDisabled === "true") return;
-  setRunning(true);
-  results.replaceChildren();
-  if (!python.isStarted) status.textContent = "Starting Python. This takes a few seconds…";
-  try {
-    const report = await python.run(exercise, code.read(), () => (status.textContent = "Running…"));
-    status.textContent = showReport(results, exercise, report);
-  } catch (error) {
-    status.textContent = error.message;
-  }
-  setRunning(false);
-}
-
-async function download() {
-  let notebook;
-  try {
-    notebook = await (await fetch(notebookUrl)).json();
-  } catch {
-    status.textContent = "The notebook could not be fetched. Check your connection and try again.";
-    return;
-  }
-  const answer = notebook.cells.find((cell) => cell.metadata.nbgrader?.grade_id === exercise.name);
-  answer.source = code.read().split(/(?<=\n)/);
-  const file = new Blob([`${JSON.stringify(notebook, null, 1)}\n`], { type: "application/x-ipynb+json" });
-  const link = { href: URL.createObjectURL(file), download: notebookUrl.pathname.split("/").at(-1) };
-  Object.assign(document.createElement("a"), link).click();
-}
-
-function reset() {
-  if (!confirm("Replace your code with the blank answer?")) return;
-  code.write(exercise.stub);
-  results.replaceChildren();
-  status.textContent = "";
-}
-
-find(".editor-fallback").hidden = true;
-find(".editor-live").hidden = false;
-panel.previousElementSibling.classList.add("replaced");
-const code = createCodeView({
-  parent: find(".editor-code"),
-  code: localStorage.getItem(draftKey) ?? exercise.stub,
-  label: `Your code for ${exercise.name}`,
-  onRun: run,
-  onChange: saveDraft,
+const parts = [...document.querySelectorAll("[data-part]")].map((element) => {
+  const part = { ...JSON.parse(element.dataset.part), element };
+  if (part.is_editable) part.draft = new Draft(`draft:${pathname}:${part.name}`, sourceOf(notebook.cells[part.cell]));
+  return part;
 });
-for (const [action, act] of Object.entries({ run, stop: () => python.stop(), download, reset })) {
-  button(action).addEventListener("click", act);
+const editable = parts.filter((part) => part.draft);
+
+/** The code cells down to this part's last check, as runner.py takes them. */
+function cellsFor({ cell, checks }) {
+  const last = Math.max(cell, ...Object.keys(checks));
+  return notebook.cells.slice(0, last + 1).flatMap((released, index) => {
+    const part = parts.find((part) => part.cell === index);
+    if (released.cell_type !== "code") return [];
+    return {
+      name: part?.name ?? released.metadata.nbgrader?.grade_id ?? `cell ${index + 1}`,
+      source: part?.draft?.text ?? sourceOf(released),
+      role: exercise.tests.includes(index) ? "test" : part?.is_answer ? "answer" : "given",
+      shown: index === cell || index in checks,
+    };
+  });
 }
+
+const panels = parts.map((part) => new Panel(part, { boxes, python, cellsFor, urls, sections: exercise.sections }));
+let downloaded;
+const allText = () => JSON.stringify(editable.map(({ draft }) => draft.text));
+
+function download() {
+  const file = new Blob([fillIn(notebook, editable)], { type: "application/x-ipynb+json" });
+  const name = decodeURIComponent(pathname.split("/").at(-1));
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
+  downloaded = allText();
+  const blank = editable.filter((part) => part.is_answer && part.draft.isBlank).map((part) => part.name);
+  return `Downloaded ${name}. ${blank.length ? `Still blank: ${blank.join(", ")}.` : "Every part has an answer."}`;
+}
+
+async function open(file) {
+  const { answers, remarks } = await readSaved(file, notebook, editable);
+  for (const [part, text] of answers) part.draft.replace(text);
+  return [`Opened ${file.name}. Any work that it replaced is under “Earlier drafts”.`, ...remarks].join(" ");
+}
+
+for (const bar of document.querySelectorAll(".editor-files")) {
+  const [status, chooser] = [bar.querySelector(".editor-status"), bar.querySelector("input")];
+  bar.querySelector('[data-action="download"]').onclick = () => (status.textContent = download());
+  bar.querySelector('[data-action="open"]').onclick = () => chooser.click();
+  chooser.onchange = async () => {
+    status.textContent = await open(chooser.files[0]).catch((error) => error.message);
+    chooser.value = "";
+  };
+}
+for (const { draft } of editable) draft.addEventListener("change", () => panels.forEach((panel) => panel.markIfStale()));
+addEventListener("beforeunload", (event) => {
+  if (editable.some(({ draft }) => !draft.isSaved) && downloaded !== allText()) event.preventDefault();
+});
+
+for (const element of document.querySelectorAll(".editor, .editor-files, .editor-intro, .editor-keys")) element.hidden = false;
+for (const stub of document.querySelectorAll(".editor-stub")) stub.classList.add("replaced");
+document.querySelector(".editor-fallback").hidden = true;

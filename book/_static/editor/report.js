@@ -1,8 +1,6 @@
 // Shows what runner.py reported. Whatever the reader's code printed stays text.
-
-function add(parent, tag, className, textContent = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
-}
+import { add } from "./dom.js";
+import { addPlot } from "./plot.js";
 
 /** The checker wraps its prose at 88 columns for a notebook. A phone needs to wrap it itself. */
 function unwrap(text) {
@@ -10,56 +8,66 @@ function unwrap(text) {
   return text.replace(/(?<=^(\S.*))\n(?=(\S+))/gm, (lineBreak, line, word) => (isWrapped(line, word) ? " " : lineBreak));
 }
 
-function addResult(parent, outcome, title, text) {
-  const result = add(parent, "div", `editor-result ${outcome}`);
-  add(result, "strong", "", title);
-  add(result, "samp", "", text);
+/** What stands between backticks is set as code. */
+function addWords(parent, text) {
+  for (const [index, piece] of text.split(/`([^`\n]+)`/).entries()) {
+    if (index % 2) add(parent, "code", "", piece);
+    else parent.append(piece);
+  }
 }
 
-function addPlot(parent, exercise, series) {
-  const lines = Object.entries(series).map(([scheme, values], order) => ({
-    ...exercise.schemes[scheme],
-    style: order ? "dashed" : "solid",
-    points: values.map((value, index) => [index + 1, value]),
-  }));
-  const values = Object.values(series).flat();
-  if (!values.length) return;
-  const ends = lines
-    .filter(({ points }) => points.length)
-    .map(({ label, points }) => {
-      const [first, last] = [points[0], points.at(-1)].map((point) => Chart.format(point[1]));
-      return `${label} goes from ${first} at the first layer to ${last} at the last.`;
-    });
-  const figure = add(parent, "figure", "");
-  new Chart(add(figure, "div", "chart")).draw({
-    description: `${exercise.quantity}, by layer. ${ends.join(" ")}`,
-    x: { label: "Layer", whole: true, min: 0, max: Math.max(...lines.map((line) => line.points.length)) },
-    y: { label: exercise.quantity, min: Math.min(0, ...values), max: 1.1 * Math.max(1e-4, ...values) },
-    lines,
-  });
-  const caption = add(figure, "figcaption", "panel-note", "Your function on a deep stack: ");
-  add(caption, "code", "", exercise.expression);
-  caption.append(`. ${ends.join(" ")}`);
+function addResult(parent, outcome, title) {
+  const result = add(parent, "div", `editor-result ${outcome}`);
+  add(result, "strong", "", title);
+  return result;
+}
+
+/** A long text scrolls, so the keyboard must reach it. */
+function addText(result, text = "") {
+  return Object.assign(add(result, "samp", "", text), { tabIndex: 0 });
+}
+
+function addHint(result, { mistake, hint, section }, sections) {
+  const advice = add(result, "p", "editor-hint");
+  addWords(add(advice, "b"), `Likely mistake: ${mistake}.`);
+  addWords(advice, ` ${hint} Reread `);
+  const letters = (title) => title.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const [, href] = Object.entries(sections).find(([title]) => letters(title) === letters(section)) ?? [];
+  if (href) Object.assign(add(advice, "a", "", section), { href, target: "_blank" });
+  advice.append(href ? "." : `${section}.`);
+}
+
+function addChecks(parent, checks, titles, sections) {
+  for (const [index, failure] of checks.entries()) {
+    const result = addResult(parent, failure ? "failed" : "passed", `${failure ? "✗ Not yet" : "✓ Passed"}: ${titles[index]}`);
+    if (!failure) continue;
+    // One fault often fails several checks in the same words.
+    const above = checks[index - 1];
+    if (failure.mistake && failure.mistake !== above?.mistake) addHint(result, failure, sections);
+    addWords(addText(result), failure.text === above?.text ? "As above." : unwrap(failure.text));
+  }
+}
+
+function summary({ error, checks }, part) {
+  const passes = checks.filter((failure) => !failure).length;
+  if (part.isBlank) return "This part has no answer yet.";
+  if (error) return Object.keys(part.checks).length ? "The checks could not run." : "This cell stopped.";
+  if (passes < checks.length) return `${passes} of ${checks.length} visible checks passed.`;
+  if (checks.length) return `Every visible check passed.${part.has_hidden_tests ? " Hidden tests run when it is marked." : ""}`;
+  return part.is_answer ? "It ran, but this part has no visible checks." : "It ran.";
 }
 
 /** Fill `parent` with the report, and return its summary. */
-export function showReport(parent, exercise, { error, printed, checks, series }) {
-  if (printed) addResult(parent, "printed", "Your code printed", printed);
-  if (error !== null) {
-    addResult(parent, "failed", "✗ Your code could not be checked", error);
-    return "The checks could not run.";
+export function showReport(parent, report, part, sections) {
+  const { error, above, printed, plots } = report;
+  // A weak check can pass with no answer at all.
+  const checks = part.isBlank ? [] : report.checks;
+  if (error) addText(addResult(parent, "failed", "✗ The code stopped"), error);
+  addChecks(parent, checks, Object.values(part.checks), sections);
+  if (error || checks.some(Boolean)) {
+    for (const { name, text } of above) addText(addResult(parent, "printed", `Further up, ${name} stopped`), text);
   }
-  for (const [index, { passed, text }] of checks.entries()) {
-    // A test cell's first comment says what it checks.
-    const subject = exercise.tests[index].match(/^# (.+)/)?.[1] ?? `Check ${index + 1}`;
-    const title = `${passed ? "✓ Passed" : "✗ Not yet"}: ${subject}`;
-    // One fault often fails several checks in the same words.
-    const shown = passed || checks[index - 1]?.text !== text ? unwrap(text) : "As above.";
-    addResult(parent, passed ? "passed" : "failed", title, shown);
-  }
-  addPlot(parent, exercise, series);
-  const passes = checks.filter((check) => check.passed).length;
-  return passes === checks.length
-    ? "Every visible check passed. Download the notebook to finish the assignment."
-    : `${passes} of ${checks.length} visible checks passed.`;
+  if (printed) addText(addResult(parent, "printed", "Printed"), printed);
+  for (const plot of plots) addPlot(parent, plot);
+  return summary(report, part);
 }

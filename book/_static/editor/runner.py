@@ -1,19 +1,35 @@
-"""Run a reader's answer against the notebook's own cells. This file runs in Pyodide."""
+"""Run a notebook's cells from the top, and report on some. This file runs in Pyodide."""
 
 import ast
 import builtins
 import io
 import json
 import linecache
-import math
+import re
 import traceback
-from contextlib import redirect_stderr, redirect_stdout, suppress
-from typing import Any, NoReturn
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any, NamedTuple, NoReturn
 
-ANSWER = "your code"
+from page_imports import Imports
+from page_pyplot import LineCollection, Pyplot
+
 MAX_CHARACTERS = 4000
+# Of a test that is not being shown, later cells can need only the names that it sets.
+NAMING = (ast.Import, ast.ImportFrom, ast.Assign, ast.FunctionDef, ast.ClassDef)
+JUPYTER_COMMAND = re.compile(r"^([ \t]*)([%!]+[a-z].*)", re.MULTILINE)
+CHECKERS_TICK = re.compile(r"✓ \w+: \d+ of \d+ checks passed\.")
 
-Namespace = dict[str, Any]
+
+class Cell(NamedTuple):
+    name: str
+    source: str
+    role: str
+    """One of "answer", "test" and "given"."""
+    shown: bool
+
+    @property
+    def file(self) -> str:
+        return f"cell {self.name}"
 
 
 class CappedOutput(io.StringIO):
@@ -21,115 +37,90 @@ class CappedOutput(io.StringIO):
 
     def write(self, text: str) -> int:
         room = MAX_CHARACTERS - self.tell()
-        if room >= 0:
+        if room >= 0 and not CHECKERS_TICK.fullmatch(text):
             super().write(text if len(text) <= room else text[:room] + "\n[… and more]")
         return len(text)
 
 
-class Imports:
-    """Python's import, with a note of each module that this page cannot serve."""
-
-    def __init__(self) -> None:
-        self.missing: set[str] = set()
-
-    def __call__(self, name: str, *arguments: Any) -> Any:
-        try:
-            return builtins.__import__(name, *arguments)
-        except ModuleNotFoundError:
-            self.missing.add(name.partition(".")[0])
-            raise
-
-
-class MissingModule:
-    """Stands for a module, such as np, that the notebook imports for the student."""
-
-    def __init__(self, name: str, imports: Imports) -> None:
-        self._name = name
-        self._imports = imports
-
-    def __getattr__(self, attribute: str) -> Any:
-        return getattr(self._imports(self._name), attribute)
+def run(cells_json: str) -> str:
+    """Return, as JSON, what the shown cells did, and which of the others stopped."""
+    cells = [Cell(**cell) for cell in json.loads(cells_json)]
+    pyplot, printed = Pyplot(), CappedOutput()
+    namespace = new_namespace(cells, pyplot)
+    report: dict[str, Any] = {"error": None, "checks": [], "above": [], "plots": []}
+    for cell in cells:
+        error = execute(cell, namespace, printed if cell.shown else CappedOutput())
+        plots = pyplot.take_plots()
+        report["plots"] += plots if cell.shown else []
+        if cell.shown and cell.role == "test":
+            report["checks"].append(error and failure_of(error, cells))
+        elif error and cell.shown:
+            report["error"] = describe(error, cells)
+            break
+        elif error and cell.role != "test" and not isinstance(error, NotImplementedError):
+            report["above"].append({"name": cell.name, "text": describe(error, cells)})
+    # The first may be the cause of all the others.
+    del report["above"][1:]
+    return json.dumps(report | {"printed": printed.getvalue().strip("\n")})
 
 
-def run(exercise_json: str, code: str) -> str:
-    """Return, as JSON, the error that stopped `code`, or else its checks and its plot."""
-    exercise = json.loads(exercise_json)
-    imports = Imports()
-    namespace = new_namespace(exercise["setup"], imports)
-    exec(exercise["checker"], namespace)
-    linecache.cache[ANSWER] = (len(code), None, code.splitlines(keepends=True), ANSWER)
-
-    checks, series = [], {}
-    printed = CappedOutput()
-    with redirect_stdout(printed), redirect_stderr(printed):
-        error = execute(code, ANSWER, namespace)
-    if error is None and exercise["name"] not in namespace:
-        error = f"The checks look for a function called {exercise['name']}, and there is none."
-    if error is None:
-        checks = [check(test, namespace) for test in exercise["tests"]]
-        series = {
-            scheme: plotted(exercise["expression"], namespace | {"scheme": scheme})
-            for scheme in exercise["schemes"]
-        }
-    if imports.missing and not (checks and all(check["passed"] for check in checks)):
-        error = (
-            f"This page has only Python's standard library, so it cannot import "
-            f"{' or '.join(sorted(imports.missing))}. Plain Python and the math module are "
-            "enough here. To use other packages, download the notebook."
-        )
-        checks, series = [], {}
-    report = {"error": error, "printed": printed.getvalue(), "checks": checks, "series": series}
-    return json.dumps(report)
-
-
-def new_namespace(setup: str, imports: Imports) -> Namespace:
-    """Start with the modules of the set-up cell. The rest of that cell needs Matplotlib."""
-    own_builtins = vars(builtins) | {"__import__": imports, "input": refuse_input}
-    namespace: Namespace = {"__name__": "__main__", "__builtins__": own_builtins}
-    for statement in ast.parse(setup).body:
-        if isinstance(statement, ast.Import):
-            try:
-                exec(ast.unparse(statement), namespace)
-            except ModuleNotFoundError:
-                for module in statement.names:
-                    namespace[module.asname or module.name] = MissingModule(module.name, imports)
-    imports.missing.clear()
-    return namespace
+def new_namespace(cells: list[Cell], pyplot: Pyplot) -> dict[str, Any]:
+    imports = Imports(
+        [cell.file for cell in cells if cell.role == "answer"],
+        {"matplotlib.pyplot": pyplot, "matplotlib.collections.LineCollection": LineCollection},
+    )
+    own = {"__import__": imports, "input": refuse_input, "display": print}
+    return {"__name__": "__main__", "__builtins__": vars(builtins) | own}
 
 
 def refuse_input(prompt: object = "") -> NoReturn:
     raise RuntimeError("input() has nobody to ask here. Use the function's arguments.")
 
 
-def execute(source: str, filename: str, namespace: Namespace) -> str | None:
-    """Run one cell, and return what went wrong, if anything did."""
+def parse(cell: Cell) -> list[ast.stmt]:
+    linecache.cache[cell.file] = (0, None, cell.source.splitlines(keepends=True), cell.file)
     try:
-        exec(compile(source, filename, "exec"), namespace)
+        return ast.parse(cell.source, cell.file).body
+    except SyntaxError:
+        skipped = JUPYTER_COMMAND.sub(
+            lambda line: f"{line[1]}print('Only Jupyter can run', {line[2]!r})", cell.source
+        )
+        return ast.parse(skipped, cell.file).body
+
+
+def execute(cell: Cell, namespace: dict[str, Any], printed: CappedOutput) -> BaseException | None:
+    """Run one cell as Jupyter would, and return what stopped it, if anything did."""
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed):
+            body = parse(cell)
+            if cell.role == "test" and not cell.shown:
+                body = [statement for statement in body if isinstance(statement, NAMING)]
+            last = body.pop().value if body and isinstance(body[-1], ast.Expr) else None
+            exec(compile(ast.Module(body, []), cell.file, "exec"), namespace)
+            value = last and eval(compile(ast.Expression(last), cell.file, "eval"), namespace)
+            if value is not None:
+                print(repr(value))
     except BaseException as error:
-        # A failed check's message is complete, hint and all.
-        is_check = filename != ANSWER and isinstance(error, AssertionError)
-        return (str(error) if is_check else describe(error))[:MAX_CHARACTERS]
+        return error
     return None
 
 
-def describe(error: BaseException) -> str:
-    """Give the traceback with only the reader's own lines in it."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == ANSWER]
-    lines = traceback.format_list(frames[-3:]) + traceback.format_exception_only(error)
-    return "".join(lines).replace(f'  File "{ANSWER}", line', "Line").rstrip()
+def failure_of(error: BaseException, cells: list[Cell]) -> dict[str, str]:
+    """The checker's account, with its hint apart. A plain `assert` has only its traceback."""
+    if not (isinstance(error, AssertionError) and hasattr(error, "failure")):
+        return {"text": describe(error, cells)}
+    hint = {key: getattr(error.failure, key) for key in ("mistake", "hint", "section")}
+    return hint | {"text": str(error.failure._replace(mistake=""))[:MAX_CHARACTERS]}
 
 
-def check(test: str, namespace: Namespace) -> dict[str, object]:
-    printed = CappedOutput()
-    with redirect_stdout(printed), redirect_stderr(printed):
-        failure = execute(test, "the check", namespace)
-    return {"passed": failure is None, "text": (printed.getvalue() + (failure or "")).strip()}
-
-
-def plotted(expression: str, namespace: Namespace) -> list[float]:
-    """Return the answer's values by layer, or none if they cannot be drawn; the checks say why."""
-    with suppress(BaseException), redirect_stdout(CappedOutput()):
-        values = [float(value) for value in eval(expression, namespace)[:1000]]
-        if all(map(math.isfinite, values)):
-            return values
-    return []
+def describe(error: BaseException, cells: list[Cell]) -> str:
+    """Give the traceback with only the notebook's own lines in it."""
+    if isinstance(error, NotImplementedError) and not str(error):
+        ending = ["There is no answer yet: put your code in place of that line."]
+    else:
+        ending = traceback.format_exception_only(error)
+    files = {cell.file for cell in cells}
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in files]
+    text = "".join(traceback.format_list(frames[-3:]) + ending)
+    text = re.sub(r'  File "cell (.*?)", line (\d+)(, in <module>)?', r"Line \2 of \1", text)
+    return text.rstrip()[:MAX_CHARACTERS]

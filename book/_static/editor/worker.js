@@ -1,25 +1,54 @@
-// Loads Pyodide once, then hands each job to runner.py.
+// Loads Pyodide once, and NumPy once it is wanted. Hands each job to runner.py.
 
-let runner;
+const OWN_FOLDER = "/editor";
+const OWN_MODULES = ["runner.py", "page_imports.py", "page_pyplot.py"];
+let pyodide;
+let hasNumPy = false;
 
-async function loadRunner(pyodideUrl) {
-  const { loadPyodide } = await import(pyodideUrl);
-  const pyodide = await loadPyodide();
-  const source = await fetch(new URL("runner.py", import.meta.url));
-  pyodide.runPython(await source.text());
-  return pyodide.globals.get("run");
+const failToLoad = () => self.postMessage({ failure: "Python could not be loaded. Check your connection and run again." });
+
+// When its .wasm file fails, Pyodide logs that and waits for ever.
+const instantiate = WebAssembly.instantiateStreaming;
+WebAssembly.instantiateStreaming = (...given) => {
+  const instance = instantiate(...given);
+  instance.catch(failToLoad);
+  return instance;
+};
+
+async function copyIn(name, base, folder) {
+  const response = await fetch(new URL(name.split("/").map(encodeURIComponent).join("/"), base));
+  if (!response.ok) throw new Error(response.statusText);
+  const path = `${folder}/${name}`;
+  pyodide.FS.mkdirTree(pyodide.PATH.dirname(path));
+  pyodide.FS.writeFile(path, new Uint8Array(await response.arrayBuffer()));
 }
 
-self.onmessage = async ({ data: { pyodideUrl, exercise, code } }) => {
-  try {
-    runner ??= await loadRunner(pyodideUrl);
-  } catch {
-    self.postMessage({ failure: "Python could not be loaded. Check your connection and run again." });
-    return;
+async function load(sources, cells) {
+  if (!pyodide) {
+    pyodide = await (await import(sources.pyodide)).loadPyodide();
+    await Promise.all([
+      ...OWN_MODULES.map((name) => copyIn(name, import.meta.url, OWN_FOLDER)),
+      ...sources.files.map((name) => copyIn(name, sources.page, pyodide.FS.cwd())),
+    ]);
+    pyodide.runPython(`import sys; sys.path.append("${OWN_FOLDER}"); import runner`);
   }
-  self.postMessage({ running: true });
+  if (!hasNumPy && (sources.files.length || cells.some(({ source }) => source.includes("numpy")))) {
+    self.postMessage({ progress: "Loading NumPy…" });
+    await pyodide.loadPackage(sources.numpy ?? "numpy");
+    pyodide.runPython("import numpy");
+    hasNumPy = true;
+  }
+}
+
+self.onmessage = async ({ data: { sources, cells } }) => {
   try {
-    self.postMessage({ report: JSON.parse(runner(JSON.stringify(exercise), code)) });
+    await load(sources, cells);
+  } catch {
+    return failToLoad();
+  }
+  self.postMessage({ progress: "Running…", running: true });
+  try {
+    self.postMessage({ report: JSON.parse(pyodide.pyimport("runner").run(JSON.stringify(cells))) });
   } catch {
     self.postMessage({ failure: "Python stopped abruptly, perhaps out of memory. Your code is kept." });
   }

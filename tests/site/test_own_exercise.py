@@ -1,0 +1,141 @@
+"""An instructor's own exercises, and a personal question, get editors with no configuration."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.site.answers import FIRST, right_answers
+from tests.site.course import NODE_MODULES, ROOT
+from tests.site.editing import (
+    ALL_PASSED,
+    autograder,
+    automatic_marks,
+    download,
+    graded,
+    open_page,
+    run,
+    write,
+)
+from tests.site.serving import serve
+
+PLAIN = """# Plain asserts
+
+```python
+%matplotlib inline
+import matplotlib.pyplot as plt
+from helper import FACTOR
+```
+
+```python answer="scale"
+def scale(x):
+    ### BEGIN SOLUTION
+    return FACTOR * x
+    ### END SOLUTION
+```
+
+```python test="scales" points=1
+assert scale(2) == 6
+```
+
+```python test="exists" points=1
+assert callable(scale)
+```
+
+```python answer="halve"
+def halve(x):
+    ### BEGIN SOLUTION
+    return x / 2
+    ### END SOLUTION
+```
+
+```python test="halves" points=1
+### BEGIN HIDDEN TESTS
+assert halve(3) == 1.5
+### END HIDDEN TESTS
+```
+
+```python given="picture"
+plt.plot([1, 2], [scale(1), scale(2)], label="Scaled")
+plt.show()
+```
+"""
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, site_url):
+    course = tmp_path_factory.mktemp("own")
+    pages = shutil.ignore_patterns("*.md", "node_modules", "__pycache__")
+    for folder in ("book", "solutions/01-signal-spread"):
+        shutil.copytree(ROOT / folder, course / folder, ignore=pages)
+    (course / "book/node_modules").symlink_to(NODE_MODULES)
+    # Version 1.0.0 needed this setting, so a course may still have it.
+    old = "    booksite_editors: {signal_spread: {expression: x, quantity: y}}\n"
+    (course / "_config.yml").write_text((ROOT / "_config.yml").read_text("utf-8") + old, "utf-8")
+    seed = 'c.Autograder.personal_seed = {"01-signal-spread": "a test"}\n'
+    settings = (ROOT / "nbgrader_config.py").read_text("utf-8")
+    (course / "nbgrader_config.py").write_text(settings + seed, "utf-8")
+    for name in ("new", "plain"):
+        autograder("new", name, course=course)
+    (course / "solutions/plain/questions.toml").unlink()
+    (course / "solutions/plain/helper.py").write_text("FACTOR = 3\n")
+    (course / "solutions/plain/plain.source.md").write_text(PLAIN)
+    autograder("release", course=course)
+    (course / "index.md").write_text("# A course\n")
+    listed = "".join(
+        f"- file: {p}\n" for p in (FIRST, "exercises/new/new", "exercises/plain/plain")
+    )
+    (course / "_toc.yml").write_text(f"format: jb-book\nroot: index\nchapters:\n{listed}")
+    command = [Path(sys.executable).with_name("jupyter-book"), "build", ".", "-nW"]
+    subprocess.run(command, cwd=course, check=True)
+    return course
+
+
+@pytest.fixture(scope="module")
+def url(course):
+    with serve(course / "_build/html") as url:
+        yield url
+
+
+def test_an_exercise_made_by_autograder_new(page, url):
+    open_page(page, f"{url}/exercises/new/new")
+    code = "def uniform_edge(spread):\n    return spread * 3"
+    expect(run(page, "uniform_edge", code)).to_contain_text("Your edge is too far out.")
+    expect(run(page, "uniform_edge", f"{code}**0.5")).to_contain_text(ALL_PASSED)
+    write(page, "explain", "$$\\sqrt{3}$$")
+    expect(page.locator(".editor-preview mjx-msqrt")).to_be_visible()
+
+
+def test_plain_asserts_a_file_beside_the_notebook_and_a_plot(page, url):
+    open_page(page, f"{url}/exercises/plain/plain")
+    blank = run(page, "scale")
+    expect(blank).to_contain_text("This part has no answer yet.")
+    expect(blank).not_to_contain_text("assed")
+    expect(run(page, "scale", "scale = abs")).to_contain_text("assert scale(2) == 6")
+    expect(run(page, "scale", "scale = lambda x: FACTOR * x")).to_contain_text(ALL_PASSED)
+    expect(run(page, "halve")).to_contain_text("This part has no answer yet.")
+    expect(run(page, "halve", "halve = abs")).to_contain_text("has no visible checks")
+    expect(run(page, "picture").get_by_role("img", name="Scaled goes from 3 to 6")).to_be_visible()
+
+
+def test_a_personal_question_is_solved_and_graded_on_the_version_shown(page, url, course, tmp_path):
+    from autograder.course.folder import Course
+
+    (template,) = Course.find(course).prepare("01-signal-spread").templates
+    personal = template.personal
+    number = personal.version_for("s123")
+    open_page(page, f"{url}/{FIRST}")
+    for name, text in right_answers(FIRST).items():
+        write(page, name, text)
+    expect(run(page, personal.name, personal.solutions[number])).to_contain_text("Type your id")
+    shown = run(page, "student_id", personal.id_cell("s123"))
+    expect(shown).to_contain_text(f"Version {number + 1}, for the id <s123>")
+    expect(shown).to_contain_text(personal.frozen[number]["yours"])
+    expect(run(page, personal.name)).to_contain_text(ALL_PASSED)
+    saved = download(page, tmp_path)
+    assert float(graded(saved, course)["score"]) == automatic_marks(saved) == 22
+    another = personal.solutions[number - 1]
+    expect(run(page, personal.name, another)).to_contain_text("0 of 1 visible checks passed")
