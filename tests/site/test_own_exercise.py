@@ -41,7 +41,7 @@ def scale(x):
 assert scale(2) == 6
 ```
 
-```python test="exists" points=1
+```python test="exists" points=0
 assert callable(scale)
 ```
 
