@@ -46,7 +46,7 @@ class Chapter:
             case "number":
                 return self.number(name)
             case "figure":
-                return str(self.find("figure, .explorer", name).select("img")[0])
+                return self.figure(name)
             case "equation":
                 tex = CLOSING_MARK.sub("", self.find("div.math", name).text.strip())
                 return f'<div class="equation">{escape(tex)}</div>'
@@ -72,6 +72,15 @@ class Chapter:
         labelled = [tag for tag in candidates if tag.get("id") in (name, f"equation-{name}")]
         phrases = plain(name).split(TO)
         return only(labelled or [t for t in candidates if all(p in plain(t.text) for p in phrases)])
+
+    def figure(self, name: str) -> str:
+        """A whole figure, or for "label, top" or "label, bottom" that half of a square one."""
+        label, _, half = name.partition(", ")
+        if half not in ("", "top", "bottom"):
+            raise NotInChapterError("can be cut only to its top or its bottom")
+        image = copy(self.find("figure, .explorer", label).select("img")[0])
+        image["class"] = half
+        return str(image)
 
     def lines(self, selector: str, name: str) -> str:
         """A whole listing, or for "first ... last" the lines from the one to the other."""
