@@ -240,6 +240,20 @@ def overhead(count: int) -> None:
     print(f"own code, all in one loop:   {looped:.3f} s, which leaves {each - looped:.3f} s")
 
 
+def _seconds_to_open(report: Path) -> float:
+    """In Chromium, until the first frame after the page has loaded."""
+    sys.path.insert(0, str(ROOT / "book" / "_ext"))
+    from playwright.sync_api import sync_playwright
+    from print_pdf import find_chromium
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
+        started = time.monotonic()
+        page.goto(report.as_uri())
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        return time.monotonic() - started
+
+
 @main.command()
 @click.option("--count", default=1000)
 def scale(count: int) -> None:
@@ -247,8 +261,9 @@ def scale(count: int) -> None:
     costs = []
     for size in (count, 10 * count):
         with course_with(size) as course:
-            costs.append(ours(course, memory=True))
-        print(f"{size}: {costs[-1]}, {costs[-1].megabytes:.0f} MB", flush=True)
+            costs.append(cost := ours(course, memory=True))
+            print(f"{size}: {cost}, {cost.megabytes:.0f} MB", flush=True)
+            print(f"its report opens in {_seconds_to_open(course / 'ours/report.html'):.2f} s")
     print(f"ratio: {costs[1].wall / costs[0].wall:.1f} wall")
 
 

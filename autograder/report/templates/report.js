@@ -45,6 +45,7 @@ document.querySelectorAll(".students").forEach((section, number) => {
   search.value = view.wanted;
   if (view.column !== null) sort();
   show();
+  section.classList.add("paged");
   search.addEventListener("input", () => change({ wanted: search.value }));
   more.addEventListener("click", () => change({ most: view.most + PAGE }));
   headers.forEach((header, column) => {
