@@ -43,7 +43,7 @@ class Chart {
 
   static #ticks({ min, max, log, whole, ticks: own }) {
     if (own) return own;
-    const [low, high] = log ? [min, max].map((end) => Math.round(Math.log10(end))) : [min, max];
+    const [low, high] = log ? [Math.ceil(Math.log10(min) - 1e-9), Math.floor(Math.log10(max) + 1e-9)] : [min, max];
     const rough = Math.max((high - low) / 6, log || whole ? 1 : 0);
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = [1, 2, 5, 10].find((size) => size * power >= rough) * power;

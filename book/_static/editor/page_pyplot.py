@@ -71,7 +71,7 @@ class Axes(Drawing):
         dashes = (style for sign, style in STYLES.items() if sign in form + options.get("ls", ""))
         style = (
             "faint"
-            if options.get("alpha", 1) < 1
+            if options.get("alpha", 1) <= 0.5
             else next(dashes, "none" if has_marker else "solid")
         )
         x = data[0] if data[1:] else list(range(len(data[0])))
