@@ -26,7 +26,7 @@ async ({ title, author, address, root, pages }) => {
   const unfold = (chapter) => {
     for (const fold of chapter.querySelectorAll("details.hide")) {
       const cell = fold.closest(".cell");
-      if (fold.querySelector("summary").textContent.includes("checker's code") || cell.querySelector(".cell_output")) fold.remove();
+      if (cell.matches(".given-checker") || cell.querySelector(".cell_output")) fold.remove();
       else fold.replaceWith(...fold.querySelectorAll(".cell_input"));
     }
     for (const box of chapter.querySelectorAll("details")) box.open = true;

@@ -3,7 +3,7 @@
 "use strict";
 
 if (location.protocol !== "file:") {
-  const [notebook, library] = document.querySelectorAll(".chapter-download a");
+  const [notebook, library] = document.querySelectorAll(".chapter-download a[download]");
   // The line as it stands inside the notebook's JSON.
   const line = (url) => JSON.stringify(`LIBRARY_URL = ${JSON.stringify(url)}`).slice(1, -1);
 

@@ -30,5 +30,11 @@ def cell_sources(notebook):
     }
 
 
+def searched_pages(site):
+    """What the search looks through, by page."""
+    script = (site / "searchindex.js").read_text("utf-8")
+    return json.loads(script[script.index("{") : -1])
+
+
 def solution_notebook(assignment):
     return ROOT / f"{assignment.replace('exercises/', 'solutions/')}.ipynb"

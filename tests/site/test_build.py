@@ -107,7 +107,8 @@ def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_
     copy = shutil.copytree(course, tmp_path / "copy")
     later = "exercises/02-simulation/simulation"
     write(copy / "_toc.yml", f"{(copy / '_toc.yml').read_text()}\n- file: {later}")
-    write(copy / "book/tiny.md", f"# Tiny\n\n[One](../{ASSIGNMENT}.ipynb), [two](../{later}.ipynb)")
+    links = f"[One](../{ASSIGNMENT}.ipynb), [two](../{later}.ipynb)"
+    write(copy / "book/tiny.md", f"{CHAPTER}\n{links}")
     write(copy / "docs/handout-readme.md", "# Placeholder\n\nRead on.")
     config = yaml.safe_load((copy / "_config.yml").read_bytes())
     credits = ["Weights 101", "The <b> & Co. Department", "https://example.org/weights/"]
@@ -119,10 +120,10 @@ def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_
         result = build(copy)
         assert result.returncode == 0, result.stdout
         chapter = BeautifulSoup(chapter_html(copy), "html.parser")
-        assert [link.text for link in chapter.select("article p a")] == links
-        assert chapter.select_one("article p").text == "One, two"
+        assert [link.text for link in chapter.select("article p a.internal")] == links
+        assert chapter.select("article p")[-1].text == "One, two"
         assert len(list(site.glob("exercises/*/*.html"))) == len(links)
-        assert len(list(site.rglob("*.ipynb"))) == len(links)
+        assert len(list(site.glob("_sources/**/*.ipynb"))) == len(links)
         assert ("02-simulation" in (site / "searchindex.js").read_text()) == (shown == "all")
 
     page.context.route("https://**", lambda route: route.abort())
@@ -131,6 +132,8 @@ def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_
     for place in (chapter.text, cover, readme):
         assert [credit in place for credit in credits] == [True] * 3
     assert readme.endswith("Read on.")
+    (wheel,) = site.glob("library/*.whl")
+    assert f"{credits[2]}library/{wheel.name}" in (site / "notebooks/tiny.ipynb").read_text("utf-8")
 
 
 def stand_in_for_cdn(route):
@@ -155,6 +158,8 @@ def test_without_npm_the_site_says_so_and_uses_the_same_versions_from_a_cdn(page
         expect(part.locator(".printed")).to_contain_text("42")
         page.get_by_label("Your written answer").fill("It is $x^2$.")
         expect(page.locator(".editor-preview mjx-msup")).to_be_visible()
+        page.goto(f"{url}/search.html?q=tiny")
+        expect(page.locator("#search-results h2")).to_have_text("Tiny chapter")
     assert errors == []
 
 

@@ -21,7 +21,9 @@ from tests.site.course import CHAPTERS, CONFIG, ROOT
 def download(site, chapter):
     path = site / f"{chapter}.html"
     page = BeautifulSoup(path.read_text("utf-8"), "html.parser")
-    notebook = nbformat.read(path.parent / page.select_one(".chapter-download a")["href"], 4)
+    notebook = nbformat.read(
+        path.parent / page.select_one(".chapter-download a[download]")["href"], 4
+    )
     return page, notebook
 
 
@@ -90,7 +92,7 @@ def test_with_no_address_it_asks_for_the_file_and_then_uses_it(site, tmp_path, r
     page, notebook = download(site, "book/last-layer")
     install = re.sub('LIBRARY_URL = ".*"', 'LIBRARY_URL = ""', sources(notebook, "code")[0])
     assert "put it beside this notebook" in run_cells([install]).stderr
-    shutil.copy(site / "book" / page.select(".chapter-download a")[1]["href"], tmp_path)
+    shutil.copy(site / "book" / page.select(".chapter-download a[download]")[1]["href"], tmp_path)
     result = run_cells([install, "from initlab.cli import main; main(['table', 'relu'])"])
     assert "1.414" in result.stdout, result.stderr
 

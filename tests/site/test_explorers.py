@@ -31,6 +31,13 @@ SET_AND_READ = """(panel, settings) => {
     return Object.fromEntries(terms.map((dt) => [dt.textContent, dt.nextSibling.textContent]));
 }"""
 
+# Each line's points, as shares of the chart's width and height.
+DRAWN = """(panel, selector) => {
+    const { width, height } = panel.querySelector("svg[role=img] svg");
+    return [...panel.querySelectorAll(`svg[role=img] ${selector}`)].map((line) =>
+        [...line.points].map(({ x, y }) => [x / width.baseVal.value, y / height.baseVal.value]));
+}"""
+
 
 def open_explorer(page, site_url, name):
     page.goto(f"{site_url}/book/{HOMES[name]}.html")
@@ -55,6 +62,20 @@ def test_the_spread_explorer_agrees_with_initlab(page, site_url):
             spreads = forward_variances(widths, layer_variances(scheme, widths, gain=gain)) ** 0.5
             expected = [spreads[0], spreads[1] / spreads[0], spreads[-1]]
             assert list(map(number, shown.values())) == pytest.approx(expected, ROUNDING, 0)
+
+    # Its words, its numbers and its chart also agree with each other.
+    fates = {
+        ("he", 1, 100): "holds",
+        ("xavier", 1, 3): "fades to 0.5 ",
+        ("xavier", 1.42, 50): "grows",
+    }
+    for (scheme, gain, depth), fate in fates.items():
+        shown = facts(explorer, scheme=scheme, gain=gain, depth=depth, width=0)
+        first, factor, last = map(number, shown.values())
+        assert first * factor ** (depth - 1) == pytest.approx(last, 0.01)
+        expect(explorer.locator(".explorer-summary")).to_contain_text(f"the signal {fate}")
+        lines = explorer.evaluate(DRAWN, "polyline")
+        assert [all(0 <= y <= 1 for _, y in line) for line in lines] == [True] * 9
 
 
 def test_narrow_networks_wander_further_on_the_chart(page, site_url):
@@ -86,6 +107,8 @@ def test_the_variance_map_agrees_with_initlab(page, site_url):
                 (pytest.approx(brentq(excess, *grid[i : i + 2]), ROUNDING), rises[i])
                 for i in crossings
             ], (name, gain)
+            # The chart has a dot for each of them, and one for the start.
+            assert explorer.locator("svg[role=img] circle").count() == len(points) + 1
 
             variance = 1.5
             for _ in range(29):
@@ -98,7 +121,7 @@ def test_the_variance_map_agrees_with_initlab(page, site_url):
                 assert last.startswith("over" if variance > 1 else "under"), (name, gain)
 
 
-def test_the_gain_can_be_set_to_exactly_sigma_star(page, site_url):
+def test_the_gain_can_be_set_to_sigma_star_where_the_staircase_still_shows(page, site_url):
     explorer = open_explorer(page, site_url, "variance-map")
     button = explorer.get_by_role("button", name="Set the gain to σ*")
     facts(explorer, activation="relu")
@@ -109,6 +132,11 @@ def test_the_gain_can_be_set_to_exactly_sigma_star(page, site_url):
     button.click()
     fixed = activation_profile("gelu").sigma_star ** 2
     assert facts(explorer)["Fixed point above 0"] == f"{fixed:.3g} (repels)"
+    for start in (0.2, 2, 2.5):
+        facts(explorer, start=start)
+        (stairs,) = explorer.evaluate(DRAWN, "polyline.thin")
+        heights = [y for _, y in stairs if 0 <= y <= 1]
+        assert np.ptp(heights) > 0.3 and np.abs(np.diff(heights)).max() > 0.02, start
     assert facts(explorer, activation="tanh")["σ*"] == "out of reach"
     expect(button).to_be_disabled()
 
@@ -122,6 +150,8 @@ def test_the_stability_explorer_agrees_with_initlab(page, site_url):
             assert (shown["χ"], shown["Verdict"]) == (f"{profile.chi:.3f}", profile.verdict)
             limit = {None: "–", math.inf: "any"}.get(profile.max_depth, str(profile.max_depth))
             assert shown["Safe depth"] == limit
+            # The guide at tenfold, and the growth only if there is one.
+            assert len(explorer.evaluate(DRAWN, "polyline")) == 1 + profile.feasible
             if profile.feasible:
                 assert number(shown["Growth"]) == pytest.approx(profile.growth, ROUNDING, 0)
 
@@ -142,9 +172,12 @@ def test_an_explorer_answers_to_keys_and_touch_and_prints_a_still(browser, site,
         drawings.append(chart.inner_html())
         assert len(set(drawings)) == 3
 
+        task = page.locator(".explorer-task")
+        expect(task).to_be_visible()
         expect(still).to_be_hidden()
         page.emulate_media(media="print")
         expect(chart).to_be_hidden()
+        expect(task).to_be_hidden()
         expect(still).to_be_visible()
         assert still.evaluate("image => image.naturalWidth") > 0
         assert errors == []

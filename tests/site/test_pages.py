@@ -27,6 +27,11 @@ UNFOLD = """() => {
     document.querySelector("details.hide")?.setAttribute("open", "");
 }"""
 
+CUT_AND_SIGNED = """(formulas) => formulas.map((formula) => [
+    formula.scrollWidth > formula.clientWidth + 2,
+    getComputedStyle(formula.parentElement, "::after").content.includes("scroll"),
+])"""
+
 
 @cache
 def parse(path):
@@ -65,10 +70,43 @@ def test_the_menu_works_on_a_phone(browser, site_url):
         expect(page.locator(".bd-article h1")).to_contain_text("Compounding")
 
 
-def test_search_finds_a_chapter(page, site_url):
-    page.goto(f"{site_url}/search.html?q=orthogonal")
-    expect(page.locator("#search-results")).to_contain_text("Real networks wander", timeout=30_000)
-    assert violations(page) == []
+def test_a_phone_shows_what_scrolls_and_closes_its_drawer(browser, site_url):
+    with offline_page(browser, viewport=PHONE, has_touch=True, is_mobile=True) as page:
+        page.goto(f"{site_url}/book/wander.html")
+        finish_typesetting(page)
+        expect(page.locator("div.math .more-right").first).to_be_visible()
+        signs = page.locator("div.math mjx-container").evaluate_all(CUT_AND_SIGNED)
+        assert {tuple(sign) for sign in signs} == {(True, True), (False, False)}
+        formula = page.locator("div.math mjx-container[tabindex]").first
+        formula.evaluate("formula => formula.scrollBy(1000, 0)")
+        expect(formula).to_have_class(re.compile(r"^(?!.*more-right).*more-left"))
+
+        page.tap("button.secondary-toggle")
+        link = page.locator(".bd-toc-nav").get_by_role("link", name="Depth over width")
+        link.tap()
+        expect(link).not_to_be_in_viewport()
+        expect(page.get_by_role("heading", name="Depth over width")).to_be_in_viewport()
+
+
+def test_the_keyboard_sees_each_toggle_and_stays_in_the_search_overlay(page, site_url):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site_url}/book/welcome.html")
+    page.keyboard.press("Tab")
+    for button in page.locator(".bd-header-article button:visible").all():
+        button.focus()
+        expect(button).to_have_css("outline-style", "solid")
+        expect(button).to_have_css("outline-width", "3px")
+    opener = page.locator(".bd-header-article .search-button__button")
+    field = page.get_by_role("dialog", name="Search").get_by_role("searchbox")
+    opener.press("Enter")
+    for key in ("Tab", "Tab", "Shift+Tab"):
+        page.keyboard.press(key)
+        expect(field).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()
+    opener.press("Enter")
+    page.keyboard.type("gain\n")
+    expect(page.locator("#search-results")).to_contain_text("Any activation")
 
 
 def test_the_desktop_layout_is_accessible_and_faint_text_would_be_caught(page, site_url):

@@ -16,7 +16,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from tests.site.course import ASSIGNMENTS, PAGES, ROOT, cell_sources, solution_notebook
+from tests.site.course import (
+    ASSIGNMENTS,
+    PAGES,
+    ROOT,
+    cell_sources,
+    searched_pages,
+    solution_notebook,
+)
 
 RUN = 12
 SHORTEST_SECRET = 6
@@ -103,9 +110,7 @@ def test_a_leak_would_be_found_in_each_form_that_the_site_uses(tmp_path, secrets
 
 
 def test_only_the_listed_pages_are_published_or_indexed(site):
-    """The search index holds single words, so it is checked by what went into it."""
-    index = (site / "searchindex.js").read_text("utf-8")
-    assert set(json.loads(index[index.index("{") : -1])["docnames"]) == set(PAGES)
+    assert set(searched_pages(site)) == set(PAGES)
     sources = [path for path in (site / "_sources").rglob("*") if path.is_file()]
     names = [path.relative_to(site / "_sources") for path in sources]
     assert {name.with_suffix("").as_posix() for name in names} == set(PAGES)

@@ -12,6 +12,7 @@ from . import (
     freshness,
     held_back,
     library,
+    search,
     secrecy,
     stored_results,
     vendor,
@@ -33,6 +34,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
         library,
         chapter_notebooks,
         accessibility,
+        search,
     ):
         part.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": False}

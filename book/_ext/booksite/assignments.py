@@ -30,6 +30,7 @@ def fold_given_code(app: Sphinx, doctree: nodes.document) -> None:
     for cell in doctree.findall(nodes.container):
         name = cell.attributes.get("cell_metadata", {}).get("nbgrader", {}).get("grade_id")
         if name in GIVEN_CODE:
+            cell["classes"].append(f"given-{name}")
             cell["hide_mode"] = "input"
             cell["prompt_show"] = f"Show {GIVEN_CODE[name]}"
             cell["prompt_hide"] = f"Hide {GIVEN_CODE[name]}"

@@ -24,10 +24,12 @@ INSTALLED = BOOK / "node_modules"
 WHEELS = INSTALLED / ".wheels"
 CDN = "https://cdn.jsdelivr.net"
 MATHJAX = "es5/tex-chtml-full.js"
+MINISEARCH = "dist/umd/index.js"
 # MathJax and Pyodide fetch their own parts by name, so these cannot go in a bundle.
 COPIED = (
     f"mathjax/{MATHJAX}",
     "mathjax/es5/output/chtml/fonts/woff-v2/*",
+    f"minisearch/{MINISEARCH}",
     "pyodide/py*",
     "*/LICENSE*",
     "@*/*/LICENSE*",
@@ -73,6 +75,7 @@ def ship_scripts(npm: str, vendor: Path) -> dict[str, str]:
     subprocess.run(bundle, cwd=BOOK, check=True)
     return {
         "mathjax": f"vendor/mathjax/{MATHJAX}",
+        "minisearch": f"vendor/minisearch/{MINISEARCH}",
         "pyodide": "vendor/pyodide/pyodide.mjs",
         "boxes": "vendor/rich-boxes.js",
     }
@@ -110,6 +113,7 @@ def cdn_urls() -> dict[str, str]:
     """NumPy is left out, since Pyodide finds its own build of it there."""
     return {
         "mathjax": f"{CDN}/npm/mathjax@{locked_version('mathjax')}/{MATHJAX}",
+        "minisearch": f"{CDN}/npm/minisearch@{locked_version('minisearch')}/{MINISEARCH}",
         "pyodide": f"{pyodide_on_cdn()}/pyodide.mjs",
         "boxes": "editor/plain-boxes.js",
     }
@@ -119,9 +123,9 @@ def tell_of_cdn(app: Sphinx, error: Exception | None) -> None:
     # Not a warning, since -W would then fail a build that works.
     if error is None and app.config.mathjax_path.startswith(CDN):
         logger.info(
-            f"npm is missing or `npm ci` failed in book/, so the pages load MathJax, Pyodide and "
-            f"NumPy from {CDN}, and the editor has plain text boxes. For a site that works "
-            f"offline, install npm and build again."
+            f"npm is missing or `npm ci` failed in book/, so the pages load MathJax, MiniSearch, "
+            f"Pyodide and NumPy from {CDN}, and the editor has plain text boxes. For a site that "
+            f"works offline, install npm and build again."
         )
     elif error is None and app.config.booksite_urls["numpy"].startswith(CDN):
         logger.info(

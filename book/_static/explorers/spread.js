@@ -9,12 +9,13 @@ new Explorer("spread", (data, { scheme, gain, depth, width }) => {
   const ends = networks.map((spreads) => spreads.at(-1));
   const [least, most] = [Math.min(...ends), Math.max(...ends)].map(Chart.format);
   const change = theory.at(-1) / theory[0];
-  const fate = change < 0.5 ? "fades" : change > 2 ? "grows" : "holds";
+  const times = Chart.format(change);
+  const fate = times === "1" ? "holds" : `${change < 1 ? "fades" : "grows"} to ${times} times its first size`;
   return {
     shown: { width: data.widths[width] },
     chart: {
       x: { label: "Layer", whole: true, min: 1, max: depth },
-      y: Chart.axisAroundOne("Spread of the signal", theory),
+      y: Chart.axisAroundOne("Spread of the signal", [theory, ...networks].flat()),
       lines: [
         ...networks.map((spreads, index) => ({
           points: byLayer(spreads),
@@ -27,7 +28,8 @@ new Explorer("spread", (data, { scheme, gain, depth, width }) => {
     },
     facts: {
       "First layer": Chart.format(theory[0]),
-      "Factor per layer": Chart.format(gain * factor),
+      // A hundred layers multiply its rounding a hundredfold, so it has two more figures.
+      "Factor per layer": String(Number((gain * factor).toPrecision(5))),
       "Last layer": Chart.format(theory.at(-1)),
     },
     summary:

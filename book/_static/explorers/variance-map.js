@@ -3,7 +3,8 @@
 
 {
   const LAYERS = 30;
-  const LIMIT = 6;
+  // A staircase that runs away is followed until it is this many times above or below its start.
+  const REACH = 20;
   // Fixed points are sought between these powers of ten. Nearer 0 or ∞, some maps lie closer
   // to the diagonal than the table can tell.
   const SEARCH = [-3, 3];
@@ -38,6 +39,17 @@
     return found;
   };
 
+  /** A logarithmic axis from one round number to another, which holds all these values. */
+  const axisFor = (values) => {
+    const rounds = (digits) => Array.from({ length: 9 }, (_, at) => digits.map((digit) => digit * 10 ** (at - 4))).flat();
+    const fine = [1, 1.5, 2, 3, 5, 7];
+    const min = rounds(fine).findLast((round) => round * 1.05 < Math.min(...values));
+    const max = rounds(fine).find((round) => round / 1.05 > Math.max(...values));
+    const within = (digits) => rounds(digits).filter((round) => round >= min && round <= max);
+    const ticks = [fine, [1, 3]].map(within).find((marks) => marks.length <= 6) ?? within([1]);
+    return { log: true, min, max, ticks: ticks.map((tick) => [tick, Chart.format(tick)]) };
+  };
+
   const describe = (point) => `${Chart.format(point.at)} (${point.attracts ? "attracts" : "repels"})`;
   const formatVariance = (q) => (q > 1e30 ? "over 10³⁰" : q < 1e-30 ? "under 10⁻³⁰" : Chart.format(q));
 
@@ -51,23 +63,27 @@
     const variances = [start];
     while (variances.length < LAYERS) variances.push(map(variances.at(-1)));
     const cobweb = variances.slice(1).flatMap((next, index) => [[variances[index], next], [next, next]]);
-    const grid = Array.from({ length: 121 }, (_, step) => 1e-6 + LIMIT * (step / 120) ** 2);
+    // Near the diagonal the steps are small, so the chart closes in on them and the fixed points.
+    const followed = variances.map((q) => Math.min(start * REACH, Math.max(start / REACH, q)));
+    const axis = axisFor([...followed, ...fixed.map(({ at }) => at)]);
+    const grid = Array.from({ length: 121 }, (_, step) => axis.min * (axis.max / axis.min) ** (step / 120));
+    const nearChart = (q) => Math.min(100 * axis.max, Math.max(axis.min / 100, q));
     const last = formatVariance(variances.at(-1));
     button.disabled = sigmaStar === null;
 
     return {
       chart: {
-        x: { label: "Variance q in one layer", min: 0, max: LIMIT },
-        y: { label: "Variance in the next", min: 0, max: LIMIT },
+        x: { label: "Variance q in one layer (log scale)", ...axis },
+        y: { label: "Variance in the next", ...axis },
         lines: [
           {
             points: grid.map((variance) => [variance, map(variance)]),
             colour: "var(--pst-color-primary)",
             label: "Variance map",
           },
-          { points: [[0, 0], [LIMIT, LIMIT]], style: "guide", label: "No change" },
+          { points: [axis.min, axis.max].map((q) => [q, q]), style: "guide", label: "No change" },
           {
-            points: [[start, start], ...cobweb.map((point) => point.map((q) => Math.min(q, 100 * LIMIT)))],
+            points: [[start, start], ...cobweb.map((point) => point.map(nearChart))],
             colour: "var(--site-cobweb)",
             style: "thin",
             label: "Layer after layer",
