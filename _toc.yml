@@ -28,4 +28,5 @@ parts:
     chapters:
       - file: book/which-init
       - file: book/notation
+      - file: book/teaching
       - file: book/bibliography

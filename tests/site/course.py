@@ -19,6 +19,9 @@ CHAPTERS = [
     for page in PAGES
     if page.startswith("book/") and "{code-cell}" in (ROOT / f"{page}.md").read_text("utf-8")
 ]
+DECKS = [
+    Path(page).name for page in CHAPTERS if (ROOT / f"book/slides/{Path(page).name}.md").exists()
+]
 
 
 def cell_sources(notebook):

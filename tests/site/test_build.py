@@ -66,6 +66,7 @@ def course(tmp_path_factory):
     shutil.copy(ROOT / "_config.yml", course)
     write(course / "_toc.yml", f"format: jb-book\nroot: book/tiny\nchapters:\n- file: {ASSIGNMENT}")
     write(course / "book/tiny.md", CHAPTER)
+    write(course / "book/slides/tiny.md", "## A slide\n\n{printed}`edition ran`")
     write(course / "initlab/edition.py", "EDITION = 'first'")
     other_kernel = {"argv": ["another-python"], "display_name": "Other", "language": "python"}
     write(course / ".users-jupyter/kernels/python3/kernel.json", json.dumps(other_kernel))
@@ -91,6 +92,7 @@ def test_a_rebuild_is_fresh_and_refuses_to_publish_a_solution(course, tmp_path):
     write(course / "initlab/edition.py", "EDITION = 'second'")
     assert build(course).returncode == 0
     assert "The second edition" in chapter_html(course)
+    assert "The second edition" in (course / "_build/html/slides/tiny.html").read_text("utf-8")
     assert not stale.exists()
 
     copy = shutil.copytree(course, tmp_path / "copy")
@@ -109,6 +111,7 @@ def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_
     write(copy / "_toc.yml", f"{(copy / '_toc.yml').read_text()}\n- file: {later}")
     links = f"[One](../{ASSIGNMENT}.ipynb), [two](../{later}.ipynb)"
     write(copy / "book/tiny.md", f"{CHAPTER}\n{links}")
+    (copy / "book/slides/tiny.md").unlink()
     write(copy / "docs/handout-readme.md", "# Placeholder\n\nRead on.")
     config = yaml.safe_load((copy / "_config.yml").read_bytes())
     credits = ["Weights 101", "The <b> & Co. Department", "https://example.org/weights/"]
@@ -122,6 +125,7 @@ def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_
         chapter = BeautifulSoup(chapter_html(copy), "html.parser")
         assert [link.text for link in chapter.select("article p a.internal")] == links
         assert chapter.select("article p")[-1].text == "One, two"
+        assert not (site / "slides").exists()
         assert len(list(site.glob("exercises/*/*.html"))) == len(links)
         assert len(list(site.glob("_sources/**/*.ipynb"))) == len(links)
         assert ("02-simulation" in (site / "searchindex.js").read_text()) == (shown == "all")
@@ -160,6 +164,8 @@ def test_without_npm_the_site_says_so_and_uses_the_same_versions_from_a_cdn(page
         expect(page.locator(".editor-preview mjx-msup")).to_be_visible()
         page.goto(f"{url}/search.html?q=tiny")
         expect(page.locator("#search-results h2")).to_have_text("Tiny chapter")
+        page.goto(f"{url}/slides/tiny.html#/2")
+        expect(page.locator(".present h2")).to_have_text("A slide")
     assert errors == []
 
 

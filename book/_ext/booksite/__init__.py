@@ -14,6 +14,7 @@ from . import (
     library,
     search,
     secrecy,
+    slides,
     stored_results,
     vendor,
 )
@@ -33,6 +34,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
         assignments,
         library,
         chapter_notebooks,
+        slides,
         accessibility,
         search,
     ):

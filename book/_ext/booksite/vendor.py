@@ -1,4 +1,4 @@
-"""Give the site MathJax, Pyodide, NumPy and the editor's boxes, at their pinned versions.
+"""Give the site its JavaScript libraries, Pyodide and NumPy, at their pinned versions.
 
 They are installed and copied in, so that the site makes no outside request. What cannot be
 installed comes from a CDN, and the editor then has plain text boxes if npm is what failed.
@@ -31,6 +31,9 @@ COPIED = (
     "mathjax/es5/output/chtml/fonts/woff-v2/*",
     f"minisearch/{MINISEARCH}",
     "pyodide/py*",
+    "reveal.js/dist/reveal.js",
+    "reveal.js/dist/reveal.css",
+    "reveal.js/dist/plugin/notes.js",
     "*/LICENSE*",
     "@*/*/LICENSE*",
 )
@@ -77,6 +80,7 @@ def ship_scripts(npm: str, vendor: Path) -> dict[str, str]:
         "mathjax": f"vendor/mathjax/{MATHJAX}",
         "minisearch": f"vendor/minisearch/{MINISEARCH}",
         "pyodide": "vendor/pyodide/pyodide.mjs",
+        "reveal": "vendor/reveal.js/dist",
         "boxes": "vendor/rich-boxes.js",
     }
 
@@ -115,6 +119,7 @@ def cdn_urls() -> dict[str, str]:
         "mathjax": f"{CDN}/npm/mathjax@{locked_version('mathjax')}/{MATHJAX}",
         "minisearch": f"{CDN}/npm/minisearch@{locked_version('minisearch')}/{MINISEARCH}",
         "pyodide": f"{pyodide_on_cdn()}/pyodide.mjs",
+        "reveal": f"{CDN}/npm/reveal.js@{locked_version('reveal.js')}/dist",
         "boxes": "editor/plain-boxes.js",
     }
 
@@ -123,8 +128,8 @@ def tell_of_cdn(app: Sphinx, error: Exception | None) -> None:
     # Not a warning, since -W would then fail a build that works.
     if error is None and app.config.mathjax_path.startswith(CDN):
         logger.info(
-            f"npm is missing or `npm ci` failed in book/, so the pages load MathJax, MiniSearch, "
-            f"Pyodide and NumPy from {CDN}, and the editor has plain text boxes. For a site that "
+            f"npm is missing or `npm ci` failed in book/, so the pages load their libraries and "
+            f"Pyodide from {CDN}, and the editor has plain text boxes. For a site that "
             f"works offline, install npm and build again."
         )
     elif error is None and app.config.booksite_urls["numpy"].startswith(CDN):
