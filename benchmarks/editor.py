@@ -37,8 +37,9 @@ def time_run(page: Page, name: str) -> float:
 @click.option("--runs", default=10, help="Repeat runs of each part.")
 def main(runs: int) -> None:
     """The target is for each assignment's first function. Later parts run all that is above."""
-    sys.path.insert(0, str(ROOT))
-    from book._ext.print_pdf import find_chromium
+    sys.path[:0] = [str(ROOT), str(ROOT / "book" / "_ext")]
+    from print_pdf import find_chromium
+
     from tests.site import answers, editing, serving
 
     slowest = 0.0
