@@ -47,12 +47,12 @@ lint: torch
 
 # For everyday use: no browser, no book, and few real kernels.
 check: lint
-	$(BIN)/pytest -q -n 2 --dist loadgroup tests/initlab tests/collect tests/export tests/record \
+	$(BIN)/pytest -q -n 2 --dist loadfile tests/initlab tests/collect tests/export tests/record \
 		$(patsubst %,tests/grading/test_%.py,checker clock feedback forgiving freeze properties)
 
 # The site's tests read the built book.
 test: lint book
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadfile
 
 numpy-range: setup
 	$(BIN)/python -m tests.numpy_range

@@ -20,7 +20,6 @@ from autograder.vocabulary.errors import GraderError
 from tests.course import FIRST, ROOT, command, filled, grades, save
 from tests.grading.foreign import answer, cell_scores, check, nbgrader, write_course
 
-pytestmark = pytest.mark.xdist_group("personal")
 COMMON, OWN = 16, 6
 MANUAL = (ROOT / "docs/personal-questions.md").read_text("utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]

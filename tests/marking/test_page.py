@@ -11,8 +11,6 @@ from tests.marking.markers import ITEMS, MarkedCourse, eventually, served
 from tests.site.accessibility import violations
 from tests.term.small_course import notebook
 
-pytestmark = pytest.mark.xdist_group("marking-page")
-
 BLANK = "YOUR ANSWER HERE"
 WITH_RUBRIC = "both typed blanked replaced tabbed back flagged item1 item2 edit1 edit2 axe".split()
 BUSY = [f"busy{n}" for n in range(6)]

@@ -28,8 +28,6 @@ from tests.course import (
 )
 from tests.ship.tools import new_environment, succeed
 
-pytestmark = pytest.mark.xdist_group("gradescope")
-
 # Runs a command as on a kernel that has no Landlock.
 WITHOUT_LANDLOCK = """
 import errno, os, sys, pyseccomp

@@ -14,7 +14,6 @@ from tests.course import AUTOMATIC_POINTS, ROOT, filled, grades, mistaken, save,
 from tests.ship.tools import CHAPTER, install, keep_one_chapter, new_environment, run, succeed
 from tests.site.test_secrecy import leaks, secrets  # noqa: F401
 
-pytestmark = pytest.mark.xdist_group("installed")
 NEVER_SHIPPED = {"node_modules", "_build", "grading", "__pycache__", ".venv", ".ipynb_checkpoints"}
 
 
