@@ -4,6 +4,11 @@ BIN := .venv/bin
 STAMP := .venv/.installed
 TORCH_STAMP := .venv/.torch-installed
 SAMPLE := sample-class
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
+# Quicker than pip's way: on every core, and without the packages' own tests, or the hundreds of
+# models that we never build. Like pip, it passes over files written for a later Python.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models/' \
+	.venv/lib autograder initlab || true
 
 .PHONY: all setup torch book sample check test lint numpy-range serve pdf
 
@@ -18,18 +23,18 @@ setup: $(STAMP)
 $(STAMP): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -e .
-	$(BIN)/python -m compileall -q autograder initlab
+	$(INSTALL) -r requirements.txt
+	$(INSTALL) --no-deps -e .
+	$(COMPILE)
 	touch $@
 
 torch: $(TORCH_STAMP)
 
 # On Linux, PyPI's PyTorch brings several GB of CUDA. PyTorch's own index has the CPU build.
 $(TORCH_STAMP): $(STAMP)
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --retries 1 \
-		--index-url https://download.pytorch.org/whl/cpu torch==2.13.0
-	$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[torch,models]'
+	$(INSTALL) --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu torch==2.13.0
+	$(INSTALL) -c requirements.txt -e '.[torch,models]'
+	$(COMPILE)
 	touch $@
 
 book: setup
@@ -51,7 +56,8 @@ check: lint
 		$(patsubst %,tests/grading/test_%.py,checker clock feedback forgiving freeze properties)
 
 # The site's tests read the built book.
-test: lint book
+test: torch
+	$(MAKE) -j 2 lint book
 	$(BIN)/pytest -n 2 --dist loadfile
 
 numpy-range: setup

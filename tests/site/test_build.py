@@ -130,7 +130,7 @@ def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_
         assert len(list(site.glob("_sources/**/*.ipynb"))) == len(links)
         assert ("02-simulation" in (site / "searchindex.js").read_text()) == (shown == "all")
 
-    page.context.route("https://**", lambda route: route.abort())
+    page.context.route(CDN_PATH, lambda route: route.abort())
     cover = print_book(page, site).pages[0].extract_text()
     readme = (copy / "_build/handout-readme.md").read_text("utf-8")
     for place in (chapter.text, cover, readme):

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from autograder.course.assignment import load_assignment
+from autograder.course.folder import Course
 from tests.site.answers import FIRST, right_answers
 from tests.site.course import NODE_MODULES, ROOT
 from tests.site.editing import (
@@ -122,9 +124,7 @@ def test_plain_asserts_a_file_beside_the_notebook_and_a_plot(page, url):
 
 
 def test_a_personal_question_is_solved_and_graded_on_the_version_shown(page, url, course, tmp_path):
-    from autograder.course.folder import Course
-
-    (template,) = Course.find(course).prepare("01-signal-spread").templates
+    (template,) = load_assignment(Course.find(course), "01-signal-spread").templates
     personal = template.personal
     number = personal.version_for("s123")
     open_page(page, f"{url}/{FIRST}")

@@ -27,6 +27,13 @@ from tests.site.course import (
 
 RUN = 12
 SHORTEST_SECRET = 6
+# Library calls and a formula that the chapters teach, and that a mistake or an answer also uses.
+TAUGHT = """
+    import numpy as np; from numpy.lib.stride_tricks import sliding_window_view
+    np.log(10) / np.log(chi)
+    nn.init.kaiming_normal_(layer.weight)
+    getattr(layer, "bias", None) is not None
+"""
 REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)(.*?)END \1", re.DOTALL)
 
 
@@ -66,7 +73,7 @@ def secrets():
     for assignment in ASSIGNMENTS:
         # What a solution shares with the public part of its own notebook is no secret.
         sources = cell_sources(solution_notebook(assignment)).values()
-        public = " ".join(words(" ".join(REGION.sub("", source) for source in sources)))
+        public = " ".join(words(" ".join(REGION.sub("", source) for source in sources) + TAUGHT))
         for kind, text in private_texts(assignment):
             length = max(SHORTEST_SECRET, min(RUN, len(words(text))))
             for run in runs(words(text), length):

@@ -11,7 +11,8 @@ from copy import copy
 from html import escape
 from typing import TypeVar
 
-from bs4 import BeautifulSoup, SoupStrainer, Tag
+from bs4 import BeautifulSoup, Tag
+from bs4.filter import SoupStrainer
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -98,7 +99,8 @@ class Chapter:
         marks = {"#": f"({NUMBER})", "~": NUMBER}
         pieces = re.split("([#~])", plain(phrase))
         pattern = "".join(marks.get(piece, re.escape(piece)) for piece in pieces)
-        return only(list(set(re.findall(pattern, self.text))))
+        found: set[str] = set(re.findall(pattern, self.text))
+        return only(list(found))
 
 
 def plain(text: str) -> str:
