@@ -7,6 +7,7 @@ from itertools import chain
 
 from autograder.batch.plan import Job
 from autograder.course.assignment import Assignment
+from autograder.report.publish import compile_pages
 from autograder.score.grader import Grader
 from autograder.score.pool import Pool
 from autograder.score.proof import Proof
@@ -32,7 +33,8 @@ def grading(
     with Pool(grader, assignments, max(1, min(workers or _cores(), len(runnable)))) as pool:
         if runnable and (warning := grader.unconfined()):
             say(warning)
-        for proof in pool.prove(sorted({job.submission.assignment for job in runnable})):
+        names = sorted({job.submission.assignment for job in runnable})
+        for proof in pool.prove(names, meanwhile=compile_pages):
             _judge(proof, say, asked_for_inside=grader.shared_process)
         finished = pool.grade([(job.submission, job.timeout) for job in runnable])
         yield chain(hopeless, ((runnable[index], graded) for index, graded in finished))

@@ -1,5 +1,6 @@
 """The `autograder` command. Each subcommand imports what it needs, so `--help` answers at once."""
 
+import atexit
 import contextlib
 import gc
 import io
@@ -33,6 +34,7 @@ class _Commands(click.Group):
             sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
         # Importing makes a great many objects and no garbage, so looking for it is time lost.
         gc.set_threshold(100_000)
+        atexit.register(gc.freeze)  # As is taking them all apart at the end.
         # On Windows, output that goes to a file or a pipe would have no "→" and few names.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

@@ -39,7 +39,8 @@ def packages_in(sources: Iterable[str]) -> set[str]:
 
 def graders_state(packages: Iterable[str]) -> str:
     """Differs once the grader, Python or one of these packages does, and so a score could."""
-    versions = [(name, installed_version(name)) for name in sorted({*_ALWAYS_USED, *packages})]
+    others = sorted({*_ALWAYS_USED, *packages} - {"autograder"})
+    versions = [(name, installed_version(name)) for name in others]
     return f"{_own_code()}{sys.version_info[:2]}{versions}"
 
 

@@ -1,4 +1,4 @@
-"""Imports nbgrader without Jupyter's server and setuptools, which double the time it takes."""
+"""Imports nbgrader without Jupyter's server, requests and setuptools, which double its time."""
 
 import sys
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import Any
 _EXTENSIONS = ("assignment_list", "course_list", "validate_assignment", "formgrader")
 _PUT_OFF = {
     **{f"nbgrader.server_extensions.{n}": ["load_jupyter_server_extension"] for n in _EXTENSIONS},
+    "requests": ["request"],
     "setuptools.archive_util": ["unpack_archive", "unpack_tarfile", "unpack_zipfile"],
 }
 
@@ -21,6 +22,7 @@ def import_nbgrader() -> None:
             sys.modules[name] = stand_in = ModuleType(name)
             vars(stand_in).update({each: _when_called(name, each) for each in _PUT_OFF[name]})
         import_module("nbgrader.utils")
+        import_module("nbgrader.auth")
     finally:
         for name in absent:
             del sys.modules[name]

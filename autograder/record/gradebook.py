@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import sqlalchemy as sql
-from nbgrader import api, dbutil
+from nbgrader import api
 
 from autograder.course.assignment import Assignment
 from autograder.output.files import replacing
@@ -54,12 +54,13 @@ class Marks:
     last_author: str = ""
 
 
+# The revision of nbgrader 0.9's tables, which we write.
+SCHEMA = "e43177bfe90b"
+
+
 def _create(path: Path, course_id: str) -> None:
     """Whole or not at all, and without the `alembic` command that nbgrader looks for on PATH."""
-    from alembic.script import ScriptDirectory  # Slow, and needed once a term.
-
-    head = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
-    with replacing(path) as draft, patch.object(api, "get_alembic_version", lambda: head):
+    with replacing(path) as draft, patch.object(api, "get_alembic_version", lambda: SCHEMA):
         api.Gradebook(database_url(draft), course_id).close()
 
 

@@ -12,7 +12,7 @@ from autograder.vocabulary.errors import GraderError
 
 DISTRIBUTION = "initlab"
 GRADER_NEEDS = (
-    "alembic beautifulsoup4 click cloudpickle filelock ipython jinja2 jupytext markdown-it-py "
+    "beautifulsoup4 click cloudpickle filelock ipython jinja2 jupytext markdown-it-py "
     "matplotlib math-core mdit-py-plugins nbformat nbgrader nh3 numpy packaging psutil pydantic "
     "pygments pyseccomp platformdirs python-dateutil scipy sqlalchemy traitlets tzdata"
 ).split()

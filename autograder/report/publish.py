@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from pygments.lexers.python import PythonLexer
+
 from autograder.record.class_standing import read_standings
 from autograder.record.history import BY_HAND, note_changes
 from autograder.record.policy import Policy
@@ -14,6 +16,8 @@ from autograder.report.changes import Recent, recent_changes
 from autograder.report.class_report import write_report
 from autograder.report.feedback import write_feedback
 from autograder.report.marking_figures import Marking, marking_figures
+from autograder.report.pages import template
+from autograder.report.prose import prose
 from autograder.report.signpost import write_signpost
 from autograder.report.tables import write_grades_csv, write_history_csv
 
@@ -22,6 +26,14 @@ class Published(NamedTuple):
     standings: list[Standing]
     recent: list[Recent]
     marking: list[Marking]
+
+
+def compile_pages() -> None:
+    """What `publish` would spend its first moments on, for a caller that is only waiting."""
+    PythonLexer()
+    prose("Text")
+    for name in ("feedback.html", "report.html"):
+        template(name)
 
 
 def catch_up(term: Term, policy: Policy) -> list[Standing]:

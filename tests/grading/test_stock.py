@@ -5,9 +5,12 @@ import shutil
 
 import nbformat
 import pytest
+from alembic.script import ScriptDirectory
 from nbclient import NotebookClient
 from nbformat import v4
+from nbgrader import dbutil
 
+from autograder.record.gradebook import SCHEMA
 from autograder.score.verdict import Verdict
 from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save, solution, template
 from tests.grading.edits import cell
@@ -127,3 +130,7 @@ def test_another_course_gets_stocks_scores(tmp_path):
 def test_a_tests_last_value_is_its_score(last_value, points):
     value = eval(last_value, {"np": pytest.importorskip("numpy")})
     assert Verdict("a warning", value).earned(2) == points
+
+
+def test_a_new_gradebook_is_stamped_with_nbgraders_newest_revision():
+    assert ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head() == SCHEMA
