@@ -161,18 +161,24 @@ def peers(count: int, otter: Path | None) -> None:
             show("otter-grader", *with_otter(course, otter.absolute()))
 
 
+_A_STUDENTS_NOTEBOOK = (
+    "import json, sample_class; print(json.dumps(*sample_class.different_submissions(1)))"
+)
+
+
 @main.command()
 @click.argument("earlier", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--rounds", default=5)
 def start(earlier: Path, rounds: int) -> None:
-    """One submission, and a rerun, beside the checkout EARLIER. Each has its own course."""
+    """One submission, and a rerun, beside the checkout EARLIER. Each has its own notebook."""
     times: dict[tuple[str, Path], list[float]] = defaultdict(list)
     for _, root in product(range(rounds), (earlier, ROOT)):
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             shutil.copytree(root / "solutions" / ASSIGNMENT, folder / "solutions" / ASSIGNMENT)
             shutil.copy(root / "nbgrader_config.py", folder)
-            shutil.copy(root / "solutions" / ASSIGNMENT / NOTEBOOK, folder / "synthetic.ipynb")
+            write = f"cd {root}/solutions && ../.venv/bin/python -c '{_A_STUDENTS_NOTEBOOK}'"
+            measure(folder, f"({write}) > synthetic.ipynb")
             grade = f"{root}/.venv/bin/autograder grade synthetic.ipynb --out"
             for case, script in {
                 "one, unreleased": f"{grade} first --force" if root == ROOT else f"{grade} first",
