@@ -12,7 +12,7 @@ COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models
 
 .PHONY: all setup torch book sample check test lint numpy-range serve pdf
 
-all: book sample
+all: sample book
 	@echo
 	@echo "The book:         _build/html/index.html (its in-page editor needs 'make serve')"
 	@echo "The class report: $(SAMPLE)/grading/report.html"

@@ -136,4 +136,5 @@ def export(
         by_hand = write_feedback_zip(pages, platform, feedback)
         show([f"Wrote {len(pages)} feedback pages to {feedback}."])
         if by_hand:
-            show([f"The platform cannot place {by_hand} of them. Send those in by-hand/ yourself."])
+            where = "They are in the zip's by-hand/ folder, under each student's id."
+            show([f"The platform cannot place {by_hand} of them, so send those yourself. {where}"])

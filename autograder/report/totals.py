@@ -38,7 +38,10 @@ def totals(rows: Sequence[Row], weights: Mapping[str, float], drop_lowest: int) 
         )
     worth = {name: weights.get(name, maximum) for name, maximum in maxima.items()}
     if not 0 <= drop_lowest < max(1, counted := sum(map(bool, worth.values()))):
-        raise GraderError(f"Cannot drop {drop_lowest} of {counted} assignments.")
+        raise GraderError(
+            f"Cannot drop {drop_lowest} of {counted} assignments, since one must be left to count. "
+            "Leave out --drop-lowest until more are graded."
+        )
 
     found = []
     for theirs in _by_person(rows):
