@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
+from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.course.folder import CONFIG_FILE
 from autograder.output.files import write_whole
 from autograder.vocabulary.errors import GraderError
@@ -20,13 +21,13 @@ _UNIX = 3
 
 
 def folder_files(folder: Path, prefix: str) -> dict[str, bytes]:
-    """Without hidden files and caches, and without any course inside, which holds solutions."""
-    courses = {config.parent for config in folder.rglob(CONFIG_FILE)}
+    """Without hidden files and caches, or a course or assignment inside, with its solutions."""
+    private = {p.parent for name in (CONFIG_FILE, CATALOGUE_FILE) for p in folder.rglob(name)}
     return {
         Path(prefix, path.relative_to(folder)).as_posix(): path.read_bytes()
         for path in folder.rglob("*")
         if path.is_file()
-        and courses.isdisjoint(path.parents)
+        and private.isdisjoint(path.parents)
         and not any(
             part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
         )
