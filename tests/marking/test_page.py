@@ -232,6 +232,7 @@ def test_changing_an_item_changes_every_answer_that_has_it(course, ada):
 def test_identical_answers_are_marked_once(course, ada):
     ada.open(course, "twin2")
     expect(ada.page.locator("main")).to_contain_text("2 identical answers")
+    expect(ada.page.locator("#position")).to_contain_text("different ones")
     ada.type("13")
     ada.saved()
     course.send("twin3", "The very same words.")

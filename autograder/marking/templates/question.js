@@ -65,6 +65,8 @@ function answerView(mark, queue, at, moves) {
   const flag = h("div");
   const panel = markingPanel(mark, moves, () => show());
   const twins = card.attempts.length;
+  // The progress bar counts submissions, so say why this total is smaller.
+  const different = queue.stacks.some(({ attempts }) => attempts.length > 1) ? " different ones" : "";
 
   function show() {
     progress.replaceChildren(...progressOf(queue).view);
@@ -87,7 +89,7 @@ function answerView(mark, queue, at, moves) {
     h("div.row", {}, h("h1", {}, queue.title), progress),
     queue.asked && h("div.reference", {}, fold("The question", false, h("div.prose", { html: queue.asked }))),
     h("div.row", {}, [
-      h("h2", { id: "position" }, `Answer ${at + 1} of ${queue.stacks.length}`),
+      h("h2", { id: "position" }, `Answer ${at + 1} of ${queue.stacks.length}${different}`),
       twins > 1 && h("span.tag", {}, `${twins} identical answers, marked together`),
       h("span.push", {}, twins === 1 && nameButton(card)),
       !isPack && h("a.aside", { href: `#paper/${card.attempts[0]}` }, "Whole submission"),
