@@ -303,4 +303,6 @@ class Checker:
             else:
                 words.append(axis[key] if key < len(axis) else f"entry {key + 1}")
         how = how or f"should be {show(expected, case.tolerance.decimals)}, not {show(actual)}"
+        if whole and not path and actual is None:
+            how += ". A function that reaches no `return` gives None, even if it prints its answer"
         return f"First difference: {', '.join(words) or 'the result'} {how}."

@@ -161,3 +161,13 @@ def test_a_pattern_in_lists_is_described(count, pattern):
 def test_diagnosis_prints_nothing_of_the_students(capsys):
     failure(print)
     assert capsys.readouterr().out == "-6\n"
+
+
+@pytest.mark.parametrize(
+    ("half", "call", "is_told"),
+    [(print, "half(1)", True), (abs, "half(1)", False), (lambda _: [None], "half(1)[0]", False)],
+)
+def test_a_function_that_gives_none_is_told_about_return(half, call, is_told):
+    with pytest.raises(CheckFailed) as failed:
+        Checker({"half": half}, {}).check("half", {call: 0.5})
+    assert ("reaches no `return`" in failed.value.failure.difference) == is_told
