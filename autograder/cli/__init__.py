@@ -108,6 +108,8 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         asked = only or course.assignment_names()
         names = runnable_here(course, asked, warn)
         only = only if names == asked else names
+        for line in exercises.dropped_lines(course, names):
+            warn(line)
         assignments = [load_assignment(course, name, afresh=True) for name in names]
         files = exercises.released_files(assignments)
         plan = changes(files, folder, only)

@@ -1,16 +1,36 @@
 """Writes the students' notebooks from the source notebooks."""
 
+import ast
+from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
 
 from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.course.source import read_source
 from autograder.course.template import Template
+from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Notebook
 from autograder.score.grader import Grader
 from autograder.score.proof import Proof
 from autograder.vocabulary.errors import GraderError
 from autograder.vocabulary.result import Question
+
+
+def dropped_lines(course: Course, names: list[str]) -> Iterator[str]:
+    """A warning for each line of the author's own in the cell that release rewrites."""
+    paths = (path for name in names for path in course.source_files(name))
+    for path in (path for path in paths if path.suffix == ".ipynb"):
+        for cell in read_source(path, validate=False).cells:
+            if cells.grade_id(cell) == cells.CHECKER_ID and "load_checker" in cell.source:
+                lines = map(ast.unparse, syntax.statements(cell.source))
+                for line in (line for line in lines if "load_checker" not in line):
+                    yield (
+                        f"{path.parent.name}: `{line.splitlines()[0]}` reaches neither students "
+                        "nor the grader, since the cell 'checker' is replaced. Move it to another "
+                        'read-only cell, such as given="setup".'
+                    )
 
 
 def released_files(assignments: list[Assignment]) -> dict[Path, bytes]:

@@ -39,6 +39,18 @@ def test_a_new_assignment_releases_grades_and_suits_stock_nbgrader(tmp_path):
     assert (row["score"], row["max_score"], row["status"]) == ("5", "6", "needs-marking")
 
 
+@pytest.mark.parametrize("body", ["3**0.5", "3**0.5 * float(Fraction(1))"])
+def test_a_line_added_to_the_checkers_cell_is_not_dropped_in_silence(text, body):
+    course, line = text.parents[2], "from fractions import Fraction"
+    assert "is replaced" not in command("release", cwd=course, check=True).stderr
+    source = text.read_text().replace("3**0.5", body)
+    text.write_text(source.replace("checker = load", f"{line}\nchecker = load"))
+    assert f"08-mine: `{line}` reaches neither" in command("release", cwd=course).stderr
+    text.write_text(source.replace("import math", line))
+    assert "is replaced" not in command("release", cwd=course, check=True).stderr
+    assert line in (course / "exercises/08-mine/mine.ipynb").read_text()
+
+
 def test_windows_line_ends_and_a_bom_make_the_same_notebook(text):
     write_notebooks(course := Course.find(text.parent))
     text.write_bytes(b"\xef\xbb\xbf" + text.read_bytes().replace(b"\n", b"\r\n"))
