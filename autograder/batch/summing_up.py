@@ -52,9 +52,14 @@ def _about_people(standings: Sequence[Standing]) -> Iterator[str]:
 
     for title, found in {
         "Handed in nothing": [each for each in standings if each.row.status is Status.MISSING],
-        "Not on the roster": noted(Kind.NOT_ON_ROSTER),
         "Typed an id that seems another's": noted(Kind.OTHERS_ID) + noted(Kind.SAME_ID),
         "Graded on their group's work": noted(Kind.GROUP_WORK),
+        "Not on the roster": noted(Kind.NOT_ON_ROSTER),
     }.items():
         if students := sorted({each.row.student for each in found}):
             yield f"{title}: {listed(students)}."
+    if noted(Kind.NOT_ON_ROSTER):
+        yield (
+            "To give such work to someone on the roster, run `autograder reassign ID STUDENT`, "
+            "where STUDENT is as in the student column of grades.csv."
+        )

@@ -51,6 +51,7 @@ def test_a_whole_term(tmp_path):
     course.hand_in("1052.ipynb", "double", "half")
     said = run("grade week1 1052.ipynb --roster canvas.csv")
     assert "Handed in nothing: 1025.\nNot on the roster: 1052." in said
+    assert "`autograder reassign ID STUDENT`" in said
     assert "double is due on Friday 6 March 2026 at 17:00 GMT (5:00 pm)" in said
     assert "names 'joiner', which is no student's id" in said
     for student, points in [(ALPHA, 4), (BETA, 1), (LEAVER, 2), ("1052", 3)]:
