@@ -152,8 +152,12 @@ def test_two_keys_mark_an_answer_and_back_shows_the_mark(course, ada):
     eventually(lambda: course.grades()["back"] == 7)
     given, missed = course.feedback("back").split("A full answer would also have:")
     assert ("You name the factor, <math" in given, ITEMS[0] in missed) == (True, True)
-    changes = [row for row in course.table("grading/history.csv") if row["student"] == "back"]
-    assert (changes[-1]["who"], changes[-1]["command"]) == ("ada", "mark")
+
+    def last_change():
+        rows = [row for row in course.table("grading/history.csv") if row["student"] == "back"]
+        return rows[-1]["who"], rows[-1]["command"]
+
+    eventually(lambda: last_change() == ("ada", "mark"))  # It is written after grades.csv.
 
 
 def test_an_answer_in_a_file_comes_with_the_note_and_the_file(course, ada):
