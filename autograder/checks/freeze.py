@@ -103,7 +103,7 @@ def freeze(
     catalogue = read_catalogue(folder)
     _require_cells(catalogue.keys() - by_id.keys(), folder)
     checker_cell = by_id.get(cells.CHECKER_ID)
-    if checker_cell is None or "load_checker" not in checker_cell.source:
+    if checker_cell is None or not cells.is_source_checker(checker_cell):
         if personal:
             raise GraderError("A personal question needs the cell id 'checker'. Rename that cell.")
         return

@@ -53,6 +53,11 @@ def is_read_only(cell: Cell) -> bool:
     return not is_answer(cell) and any(marks.get(key) for key in ("grade", "locked", "task"))
 
 
+def is_source_checker(cell: Cell) -> bool:
+    """Whether this is the checker as an author writes it, which release replaces."""
+    return grade_id(cell) == CHECKER_ID and "load_checker" in cell["source"]
+
+
 def is_frozen_checker(cell: Cell) -> bool:
     """Whether this is the checker as release writes it, and not a course's own cell of that id."""
     return grade_id(cell) == CHECKER_ID and CHECKER_ENDING in cell["source"]

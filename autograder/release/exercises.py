@@ -20,17 +20,17 @@ from autograder.vocabulary.result import Question
 
 def dropped_lines(course: Course, names: list[str]) -> Iterator[str]:
     """A warning for each line of the author's own in the cell that release rewrites."""
-    paths = (path for name in names for path in course.source_files(name))
-    for path in (path for path in paths if path.suffix == ".ipynb"):
-        for cell in read_source(path, validate=False).cells:
-            if cells.grade_id(cell) == cells.CHECKER_ID and "load_checker" in cell.source:
-                lines = map(ast.unparse, syntax.statements(cell.source))
-                for line in (line for line in lines if "load_checker" not in line):
-                    yield (
-                        f"{path.parent.name}: `{line.splitlines()[0]}` reaches neither students "
-                        "nor the grader, since the cell 'checker' is replaced. Move it to another "
-                        'read-only cell, such as given="setup".'
-                    )
+    paths = (p for name in names for p in course.source_files(name) if p.suffix == ".ipynb")
+    for path in paths:
+        checkers = filter(cells.is_source_checker, read_source(path, validate=False).cells)
+        lines = (ast.unparse(node) for cell in checkers for node in syntax.statements(cell.source))
+        yield from (
+            f"{path.parent.name}: `{line.splitlines()[0]}` reaches neither students nor the "
+            "grader, since the cell 'checker' is replaced. Move it to another read-only cell, "
+            'such as given="setup".'
+            for line in lines
+            if "load_checker" not in line
+        )
 
 
 def released_files(assignments: list[Assignment]) -> dict[Path, bytes]:

@@ -52,9 +52,9 @@ class AlwaysEqual:
         return "None"
 
 
-def failure(half):
+def failure(half, call="half(-6)"):
     with pytest.raises(CheckFailed) as failed:
-        Checker({"half": half}, {"half": QUESTION}).check("half", {"half(-6)": -3.0})
+        Checker({"half": half}, {"half": QUESTION}).check("half", {call: -3.0})
     return failed.value.failure
 
 
@@ -168,6 +168,4 @@ def test_diagnosis_prints_nothing_of_the_students(capsys):
     [(print, "half(1)", True), (abs, "half(1)", False), (lambda _: [None], "half(1)[0]", False)],
 )
 def test_a_function_that_gives_none_is_told_about_return(half, call, is_told):
-    with pytest.raises(CheckFailed) as failed:
-        Checker({"half": half}, {}).check("half", {call: 0.5})
-    assert ("reaches no `return`" in failed.value.failure.difference) == is_told
+    assert ("reaches no `return`" in failure(half, call).difference) == is_told
