@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.model.row import Row
+from autograder.model.summary import Summary, differences
 from autograder.notebooks.quick_start import import_nbgrader
-from autograder.run.launch import launcher
-from autograder.vocabulary.row import Row
-from autograder.vocabulary.summary import Summary, differences
+from autograder.sandbox.launch import launcher
 
 if TYPE_CHECKING:
     from autograder.record.policy import Policy
@@ -34,7 +34,6 @@ def grade(
     assignment: str | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
-    shared_process: bool = False,
     force: bool = False,
     roster: AnyPath | Iterable[AnyPath] = (),
     say: Callable[[str], None] = _silent,
@@ -50,7 +49,7 @@ def grade(
         _paths(paths),
         _paths(roster),
     )
-    repeat = Repeat(found, root, [*given, *rosters], (assignment, timeout, shared_process, rosters))
+    repeat = Repeat(found, root, [*given, *rosters], (assignment, timeout, rosters))
     if not force and (summary := repeat.recall(say)):
         return summary
     with launcher() as children:
@@ -66,7 +65,6 @@ def grade(
             assignment=assignment,
             jobs=jobs,
             timeout=timeout,
-            shared_process=shared_process,
             force=force,
             rosters=rosters,
             repeat=repeat,

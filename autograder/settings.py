@@ -8,14 +8,14 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from autograder.collect import ArchiveLimits
 from autograder.course.folder import CONFIG_FILE, Course
-from autograder.run.guard.policy import Policy, readable
-from autograder.run.launch import Launcher
-from autograder.run.limits import Limits
-from autograder.run.sandbox import Sandbox
+from autograder.intake import ArchiveLimits
+from autograder.model.errors import GraderError
+from autograder.sandbox.guard.policy import Policy, readable
+from autograder.sandbox.launch import Launcher
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.sandbox import Sandbox
 from autograder.score.grader import Grader
-from autograder.vocabulary.errors import GraderError
 
 _AN_HOUR = 3600
 
@@ -40,7 +40,6 @@ class Settings(BaseModel):
 
     limits: Limits = Limits()
     archive_limits: ArchiveLimits = ArchiveLimits()
-    shared_process: bool = False
     personal_seed: str | int | dict[str, str | int] = ""
     """Turns personal questions on, and decides their versions. Or one for each assignment."""
     reading: list[str] = []
@@ -65,13 +64,15 @@ class Settings(BaseModel):
             setting = ".".join(map(str, first["loc"]))
             raise GraderError(f"{CONFIG_FILE}: c.Autograder.{setting}: {first['msg']}.") from None
 
-    def grader(self, launcher: Launcher, private: Iterable[Path], shared_process: bool) -> Grader:
+    def grader(
+        self, launcher: Launcher, private: Iterable[Path], *, all_inside: bool = False
+    ) -> Grader:
         """One whose children can read neither the `private` paths nor the private packages."""
         hidden = [*private, launcher.scratch_root]
         for spec in filter(None, map(find_spec, self.private_packages)):
             hidden += map(Path, spec.submodule_search_locations or [spec.origin or os.devnull])
         sandbox = Sandbox(launcher, Policy(self.limits, readable(hidden)))
-        return Grader(sandbox, shared_process or self.shared_process)
+        return Grader(sandbox, all_inside)
 
 
 def _nbgraders_timeout(course: Course) -> float | None:

@@ -28,7 +28,7 @@ import psutil
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
 from autograder.notebooks import cells
-from autograder.run.guard.linux import adopt_orphans
+from autograder.sandbox.guard.linux import adopt_orphans
 
 ROOT = Path(__file__).resolve().parents[1]
 ASSIGNMENT = "01-signal-spread"

@@ -1,11 +1,9 @@
 """The mathematics and plots of how a neural network's weights should start."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from initlab.errors import ActivationError
-from initlab.old_names import MOVED, OldNames
 
 if TYPE_CHECKING:
     from initlab.numerics.stability import ActivationProfile, activation_profile
@@ -14,8 +12,6 @@ if TYPE_CHECKING:
 # Without check_model, so that `from initlab import *` needs no PyTorch.
 __all__ = ["ActivationError", "ActivationProfile", "activation_profile"]
 
-sys.meta_path.append(OldNames())
-
 
 def __getattr__(name: str) -> Any:
     # NumPy, SciPy and PyTorch load on first use, so that `initlab --help` answers at once.
@@ -23,8 +19,6 @@ def __getattr__(name: str) -> Any:
         return import_module("initlab.pytorch.check").check_model
     if name in __all__:
         return getattr(import_module("initlab.numerics.stability"), name)
-    if f"initlab.{name}" in MOVED:
-        return import_module(f"initlab.{name}")
     raise AttributeError(f"module 'initlab' has no attribute {name!r}")
 
 

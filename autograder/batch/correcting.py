@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from autograder.collect.identity import safe_ids
 from autograder.course.folder import choose_assignment
+from autograder.intake.identity import safe_ids
+from autograder.model.errors import GraderError
 from autograder.record.attempt import Attempt
 from autograder.record.corrections import (
     Correction,
@@ -15,7 +16,6 @@ from autograder.record.corrections import (
 )
 from autograder.record.filing import Filing
 from autograder.record.term import Term
-from autograder.vocabulary.errors import GraderError
 
 
 def correct(term: Term, student: str, new: str | None, assignment: str | None, undo: bool) -> str:

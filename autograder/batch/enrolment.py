@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from autograder.course.folder import choose_assignment
+from autograder.model.errors import GraderError
+from autograder.model.submission import Submission
+from autograder.model.summary import listed
 from autograder.record.groups import LATEST, Memberships, read_groups, set_groups
 from autograder.record.term import Term
 from autograder.roster.class_list import Entry
 from autograder.roster.names import squashed
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.submission import Submission
-from autograder.vocabulary.summary import listed
 
 
 def enrol(

@@ -7,12 +7,12 @@ from itertools import chain
 
 from autograder.batch.plan import Job
 from autograder.course.assignment import Assignment
+from autograder.model.errors import GraderError
+from autograder.model.result import Graded, Result
 from autograder.report.publish import compile_pages
 from autograder.score.grader import Grader
 from autograder.score.pool import Pool
 from autograder.score.proof import Proof
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.result import Graded, Result
 
 
 @contextlib.contextmanager
@@ -35,18 +35,18 @@ def grading(
             say(warning)
         names = sorted({job.submission.assignment for job in runnable})
         for proof in pool.prove(names, meanwhile=compile_pages):
-            _judge(proof, say, asked_for_inside=grader.shared_process)
+            _judge(proof, say)
         finished = pool.grade([(job.submission, job.timeout) for job in runnable])
         yield chain(hopeless, ((runnable[index], graded) for index, graded in finished))
 
 
-def _judge(proof: Proof, say: Callable[[str], None], *, asked_for_inside: bool) -> None:
+def _judge(proof: Proof, say: Callable[[str], None]) -> None:
     tests = [test for manifest in proof.manifests for test in manifest.tests.values()]
     if tests and not any(test.proved for test in tests):
         raise GraderError(f"{proof.faults[0]}\nIt passes no test at all, so nothing was graded.")
     for fault in proof.faults:
         say(f"{fault}\nWork that fails this test is flagged.")
-    if proof.exposed and not asked_for_inside:
+    if proof.exposed:
         say(proof.exposed)
 
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.collect.platforms import ANONYMOUS, labels_in
+from autograder.intake.platforms import ANONYMOUS, labels_in
+from autograder.model.note import Kind
+from autograder.model.submission import Submission
 from autograder.record.attempt import Attempt
 from autograder.record.filing import Filing, owners
 from autograder.record.gradebook import Key
 from autograder.record.term import Term
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.submission import Submission
 
 _ANONYMOUS = (
     "This Canvas download is anonymous, and Canvas's gradebook has no anonymous ids, so these "

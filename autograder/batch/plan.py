@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from autograder.course.assignment import Assignment
 from autograder.course.packages import installed_version
+from autograder.model.result import Result
+from autograder.model.submission import Submission
 from autograder.record.folder import GradingFolder
 from autograder.record.gradebook import Key
 from autograder.record.precedence import following, is_superseded
 from autograder.settings import Settings
-from autograder.vocabulary.result import Result
-from autograder.vocabulary.submission import Submission
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Planner:
     def _job(self, item: Submission, previous: Result | None) -> Job:
         limits = self.settings.limits
         timeout = self.timeout or max(limits.timeout, previous.timeout if previous else 0)
-        settings = (replace(limits, timeout=float(timeout)), self.settings.shared_process)
+        settings = replace(limits, timeout=float(timeout))
         tests, work = self._digest(item.assignment), _work_digest(item)
         described = item.model_dump_json(exclude={"notebooks", "extras", "student", "sender"})
         fingerprint = hashlib.sha256(f"{tests}{settings}{described}{work}".encode()).hexdigest()

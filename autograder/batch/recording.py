@@ -1,14 +1,14 @@
 """Puts one graded job on record."""
 
 from autograder.batch.plan import Job
+from autograder.model.result import Graded
+from autograder.model.submission import UNKNOWN_ASSIGNMENT
 from autograder.output.files import write_whole
 from autograder.record.attempt import Attempt
 from autograder.record.precedence import warnings_on_replacing
 from autograder.record.term import Term
 from autograder.record.versions import identify_answers
 from autograder.score.write_up import as_json
-from autograder.vocabulary.result import Graded
-from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT
 
 
 def record(job: Job, graded: Graded, previous: Attempt | None, term: Term) -> None:

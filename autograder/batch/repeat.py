@@ -11,9 +11,9 @@ from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.course.packages import graders_state
+from autograder.model.row import Row, Status
+from autograder.model.summary import Summary
 from autograder.output.files import write_whole
-from autograder.vocabulary.row import Row, Status
-from autograder.vocabulary.summary import Summary
 
 _FILE = ".last-run.json"
 _NO_MATTER = frozenset({_FILE, ".lock", "__pycache__"})

@@ -12,10 +12,12 @@ from autograder.batch.plan import Planner
 from autograder.batch.recording import record
 from autograder.batch.repeat import Repeat
 from autograder.batch.summing_up import summarize
-from autograder.collect import collect
 from autograder.course.assignment import load_assignment, packages_of, runnable_here
 from autograder.course.folder import Course, choose_assignment
 from autograder.course.text_source import write_notebooks
+from autograder.intake import collect
+from autograder.model.errors import GraderError
+from autograder.model.summary import Summary
 from autograder.record.folder import GradingFolder
 from autograder.record.policy import load_policy
 from autograder.record.reconcile import follow_rubrics
@@ -24,10 +26,8 @@ from autograder.repair.recognizing import Recognizer
 from autograder.repair.sorting import sort_uploads
 from autograder.report.publish import catch_up, publish
 from autograder.roster.class_list import read_class_list
-from autograder.run.launch import Launcher
+from autograder.sandbox.launch import Launcher
 from autograder.settings import Settings
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.summary import Summary
 
 
 def run_batch(
@@ -39,7 +39,6 @@ def run_batch(
     assignment: str | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
-    shared_process: bool = False,
     force: bool = False,
     rosters: Sequence[Path] = (),
     revisit: Sequence[str] = (),
@@ -56,7 +55,6 @@ def run_batch(
         say(line)
 
     settings = Settings.of(course, timeout)
-    settings.shared_process |= shared_process
     policy = load_policy(course.deadlines_file)
     class_lists = {path: read_class_list(path) for path in rosters}
     write_notebooks(course)
@@ -84,7 +82,7 @@ def run_batch(
     }
     unrunnable = set(names) - set(assignments)
     submissions = [item for item in submissions if item.assignment not in unrunnable]
-    grader = settings.grader(launcher, [course.root, folder.root, *paths], shared_process)
+    grader = settings.grader(launcher, [course.root, folder.root, *paths])
 
     with open_term(folder, course.course_id, say) as term:
         earlier = catch_up(term, policy)

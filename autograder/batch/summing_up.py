@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
+from autograder.model.note import Kind
+from autograder.model.row import Status
+from autograder.model.summary import Summary, listed
 from autograder.record.gradebook import Key
 from autograder.record.standing import Standing
 from autograder.report.publish import Published
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.row import Status
-from autograder.vocabulary.summary import Summary, listed
 
 
 def summarize(

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 
 CATALOGUE_FILE = "questions.toml"
 ANSWERS_FOLDER = "answers"

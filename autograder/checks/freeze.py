@@ -23,9 +23,9 @@ from autograder.checks.literal import literal, rounded
 from autograder.checks.mistakes import freeze_question
 from autograder.checks.personal import Personal
 from autograder.checks.recording import RecordingChecker, load_checker
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Cell, Notebook
-from autograder.vocabulary.errors import GraderError
 
 _CHECKER_FILES = ("values.py", "patterns.py", "checker.py")
 _OWN_IMPORT = re.compile(r"^from autograder\..*\n", re.MULTILINE)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from autograder.checks.values import show
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 
 _LONGEST_DECIMAL = 2000
 """In bits. Python refuses to read or write very long numbers, except in hexadecimal."""

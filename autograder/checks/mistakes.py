@@ -9,8 +9,8 @@ from autograder.checks.literal import rounded
 from autograder.checks.patterns import Case
 from autograder.checks.recording import RecordingChecker
 from autograder.checks.values import Raised, show
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells, syntax
-from autograder.vocabulary.errors import GraderError
 
 
 def freeze_question(

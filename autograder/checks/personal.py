@@ -22,9 +22,9 @@ from autograder.checks.literal import literal, rounded
 from autograder.checks.mistakes import freeze_question
 from autograder.checks.recording import RecordingChecker
 from autograder.checks.values import Tolerance, differ
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Cell
-from autograder.vocabulary.errors import GraderError
 
 VERSIONS = 40
 ID_CELL = "student_id"

@@ -6,7 +6,7 @@ from typing import Any
 from autograder.checks.checker import Checker, Failure
 from autograder.checks.patterns import Case
 from autograder.checks.values import Raised, Tolerance, plain, show
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 
 
 def _unrounded(number: Any, ndigits: int | None = None) -> Any:

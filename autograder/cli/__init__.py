@@ -14,8 +14,8 @@ import click
 import autograder
 from autograder.cli import mark, term
 from autograder.cli.shared import EXISTING_FILE, FILE, FOLDER, nearby, show, tame, warn
-from autograder.run.launch import launcher
-from autograder.vocabulary.errors import GraderError, cause_of
+from autograder.model.errors import GraderError, cause_of
+from autograder.sandbox.launch import launcher
 
 __all__ = ["main"]
 
@@ -118,7 +118,7 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
                 listed = "".join(f"\n  {nearby(folder / name)}" for name in stale)
                 raise GraderError(f"Out of date; run `autograder release`:{listed}")
         else:
-            grader = Settings.of(course).grader(children, [course.root], shared_process=False)
+            grader = Settings.of(course).grader(children, [course.root])
             for assignment in assignments:
                 if exposed := exercises.verify(assignment, grader).exposed:
                     warn(exposed)
@@ -175,11 +175,6 @@ def check(notebook: Path, timeout: float | None) -> None:
     "--jobs", type=click.IntRange(1), metavar="N", help="Processes. [default: one a core]"
 )
 @_timeout_option
-@click.option(
-    "--shared-process",
-    is_flag=True,
-    help="Run every test in the student's process alone, as nbgrader does.",
-)
 @click.option(
     "--roster",
     type=EXISTING_FILE,

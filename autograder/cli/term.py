@@ -8,7 +8,7 @@ import click
 import autograder
 from autograder import api
 from autograder.cli.shared import EXISTING_FILE, FILE, from_option, nearby, show, warn
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 
 _PLATFORMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
 _undo_option = click.option("--undo", is_flag=True, help="Take back this very correction.")

@@ -13,8 +13,8 @@ from autograder.course.manifest import Manifest
 from autograder.course.packages import graders_state, imported_modules, is_installed, package_of
 from autograder.course.source import read_source
 from autograder.course.template import Template
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells, syntax
-from autograder.vocabulary.errors import GraderError
 
 
 @dataclass(frozen=True)

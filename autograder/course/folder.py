@@ -7,7 +7,7 @@ from typing import Any
 
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 
 CONFIG_FILE = "nbgrader_config.py"
 TEXT_SUFFIX = ".source.md"

@@ -13,7 +13,7 @@ from pathlib import Path
 from autograder.notebooks import syntax
 
 _ALWAYS_USED = ("IPython", "matplotlib", "nbgrader", "numpy", "scipy")
-_DECIDING_FOLDERS = ("checks", "course", "notebooks", "repair", "run", "score")
+_DECIDING_FOLDERS = ("checks", "course", "notebooks", "repair", "sandbox", "score")
 
 
 def imported_modules(statements: Iterable[ast.AST]) -> set[str]:

@@ -15,8 +15,8 @@ from autograder.checks.freeze import FreezeChecks
 from autograder.course.folder import Course
 from autograder.course.source import read_source
 from autograder.course.template import Template
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells
-from autograder.vocabulary.errors import GraderError
 
 
 def _steps(course: Course) -> list[Any]:

@@ -5,8 +5,8 @@ from pathlib import Path
 import nbformat
 from nbformat import reader
 
+from autograder.model.errors import GraderError
 from autograder.notebooks.cells import Notebook
-from autograder.vocabulary.errors import GraderError
 
 
 def read_source(path: Path, *, validate: bool = True) -> Notebook:

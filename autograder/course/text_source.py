@@ -15,9 +15,9 @@ import nbformat
 from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.course.folder import TEXT_SUFFIX, Course
 from autograder.course.source import read_source
+from autograder.model.errors import GraderError
 from autograder.notebooks.cells import Cell, Notebook
 from autograder.output.files import write_whole
-from autograder.vocabulary.errors import GraderError
 
 _FLAGS = {
     "given": {"locked": True},

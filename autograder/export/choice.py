@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from autograder.model.errors import GraderError
 from autograder.roster.exports import Column, Roster
 from autograder.roster.names import words
-from autograder.vocabulary.errors import GraderError
 
 
 def choose(

@@ -9,12 +9,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from bs4 import BeautifulSoup
 
-from autograder.collect.platforms import labels_in
 from autograder.export.matching import Match
+from autograder.intake.platforms import labels_in
+from autograder.model.errors import GraderError
+from autograder.model.row import Row
 from autograder.output.files import replacing
 from autograder.roster.exports import check_platform
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.row import Row
 
 
 def write_feedback_zip(pages: Sequence[tuple[Match, Path]], platform: str, output: Path) -> int:

@@ -10,13 +10,13 @@ from autograder.export.choice import choose
 from autograder.export.importers import upload_file
 from autograder.export.matching import Match, match_students
 from autograder.export.summary import ExportSummary
+from autograder.model.errors import GraderError
+from autograder.model.row import Row, Status
 from autograder.output.files import write_whole
 from autograder.output.formula import as_html
 from autograder.roster.exports import Column, Roster, read_roster
 from autograder.roster.numbers import decimal_sign, read_number, write_number
 from autograder.roster.sheet import Record
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.row import Row, Status
 
 _EXCUSED = re.compile(r"ex|excused|exempt(ed)?|n/a", re.IGNORECASE)
 _NO_MARK_YET = re.compile(r"-*|needs (grading|marking)|in progress", re.IGNORECASE)

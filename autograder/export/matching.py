@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from autograder.model.row import Row
 from autograder.roster.exports import Person, Roster
 from autograder.roster.names import are_strangers, plain_id, plain_name, squashed
-from autograder.vocabulary.row import Row
 
 
 @dataclass(frozen=True)

@@ -10,19 +10,19 @@ from typing import Any
 
 import click
 
-from autograder.collect import collect
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
 from autograder.gradescope.guard import guarded_grader
 from autograder.gradescope.results import as_results, not_graded
+from autograder.intake import collect
+from autograder.model.errors import GraderError
+from autograder.model.result import Result
 from autograder.output.files import write_whole
 from autograder.release.exercises import verify
 from autograder.repair.recognizing import Recognizer
 from autograder.repair.sorting import sort_uploads
 from autograder.score.grader import Grader
 from autograder.settings import Settings
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.result import Result
 
 _PRIVATE = ("source", "submission", "results", "submission_metadata.json")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.run.guard import landlock
-from autograder.run.launch import launcher
+from autograder.sandbox.guard import landlock
+from autograder.sandbox.launch import launcher
 from autograder.score.grader import Grader
 from autograder.settings import Settings
 
@@ -19,7 +19,7 @@ _STUDENT = 59_999  # A user and group that own nothing.
 def guarded_grader(settings: Settings, private: list[Path]) -> Iterator[Grader]:
     if landlock.version() or os.getuid() != 0:
         with launcher() as children:
-            yield settings.grader(children, private, shared_process=False)
+            yield settings.grader(children, private)
         return
 
     for path in filter(Path.exists, private):
@@ -29,7 +29,7 @@ def guarded_grader(settings: Settings, private: list[Path]) -> Iterator[Grader]:
         with _as_student():
             os.environ["HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
             children = stack.enter_context(launcher())
-        grader = settings.grader(children, private, shared_process=False)
+        grader = settings.grader(children, private)
         grader = grader.under(replace(grader.sandbox.policy, owner=_STUDENT))
         grader.unconfined()  # Waits for the fork server, which writes here as it starts.
         # Now that it cannot be listed, a child knows of no scratch folder but its own.

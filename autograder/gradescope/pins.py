@@ -10,9 +10,9 @@ from packaging.version import Version
 
 from autograder.course.assignment import Assignment
 from autograder.course.packages import packages_in
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells
 from autograder.release.bundle import DISTRIBUTION, GRADER_NEEDS
-from autograder.vocabulary.errors import GraderError
 
 # nbgrader asks for Jupyter's front ends, which grading never opens.
 _UNUSED = ("jupyterlab", "jupyterlab-server", "notebook")

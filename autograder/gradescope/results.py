@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Question, Result
+from autograder.model.note import Kind, Note
+from autograder.model.result import Question, Result
 
 
 def as_results(result: Result) -> dict[str, Any]:

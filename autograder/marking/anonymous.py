@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
+from autograder.model.note import Note
 from autograder.roster.names import squashed, words
-from autograder.vocabulary.note import Note
 
 _WORD = re.compile(r"[^\W_]+")
 _SHORTEST_ID = 4

@@ -12,13 +12,13 @@ from pydantic import BaseModel, ValidationError
 from autograder.marking.changes import Change, ItemChange, MarkChange, Outcome, apply
 from autograder.marking.desk import Data, Desk, stacks
 from autograder.marking.page import render_page
+from autograder.model.errors import GraderError
 from autograder.output.files import write_whole
 from autograder.record.answers import Answer, counting_for
 from autograder.record.gradebook import Gradebook
 from autograder.record.shares import share
 from autograder.record.tables import ATTEMPTS
 from autograder.report.marking_figures import Marking, by_question
-from autograder.vocabulary.errors import GraderError
 
 _NAME = re.compile(r"\w[\w .'-]{0,59}")
 _LARGEST_FILE = 50 * 2**20

@@ -13,8 +13,8 @@ import sys
 import time
 from pathlib import Path
 
+from autograder.model.errors import GraderError
 from autograder.notebooks.quick_start import import_nbgrader
-from autograder.vocabulary.errors import GraderError
 
 # In seconds. Publishing a large class takes one or two, so it waits for the markers to pause.
 _LULL, _LONGEST_WAIT = 1.0, 15.0

@@ -9,6 +9,8 @@ from typing import Any
 from autograder.course.folder import Course
 from autograder.course.source import read_source
 from autograder.marking.anonymous import Disguise
+from autograder.model.note import Kind
+from autograder.model.result import Question
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Cell, Notebook
 from autograder.record.attempt import Attempt
@@ -18,8 +20,6 @@ from autograder.report.changes import answer_text, compared
 from autograder.report.pages import template
 from autograder.report.prose import prose
 from autograder.report.work import notebooks_as_run, parts_of
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.result import Question
 
 _SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*$", re.MULTILINE)
 _SOLUTION_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)

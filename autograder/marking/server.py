@@ -22,12 +22,12 @@ from autograder.marking.changes import AttemptId, Change, apply
 from autograder.marking.desk import Desk, Missing
 from autograder.marking.page import render_page
 from autograder.marking.publisher import Publisher
+from autograder.model.errors import GraderError
 from autograder.record.folder import GradingFolder
 from autograder.record.gradebook import open_gradebook
 from autograder.record.history import user_name
 from autograder.record.rubric import Place
 from autograder.report.signpost import write_signpost
-from autograder.vocabulary.errors import GraderError
 
 _LOOPBACK = "127.0.0.1"
 _HEADERS = {

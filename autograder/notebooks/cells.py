@@ -9,7 +9,6 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from types import CodeType
 from typing import Any, TypeAlias
-from unittest.mock import patch
 
 from autograder.notebooks import syntax
 
@@ -101,10 +100,12 @@ def working_in(folder: Path) -> Iterator[None]:
     """Run the instructor's cells as a kernel in this folder would, but with no window to open."""
     name = str(folder)
     sys.path.insert(0, name)
+    backend, os.environ["MPLBACKEND"] = os.environ.get("MPLBACKEND", ""), "agg"
     try:
-        with chdir(folder), patch.dict(os.environ, MPLBACKEND="agg"):
+        with chdir(folder):
             yield
     finally:
+        os.environ["MPLBACKEND"] = backend  # Matplotlib takes an empty value for none.
         sys.path.remove(name)
         sys.path_importer_cache.pop(name, None)
         # Another assignment may have a module of the same name.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from autograder.vocabulary.errors import GraderError, cause_of
+from autograder.model.errors import GraderError, cause_of
 
 
 @contextmanager

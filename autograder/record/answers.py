@@ -7,13 +7,13 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
+from autograder.model.result import Question
 from autograder.record import mark_log
 from autograder.record.attempt import Attempt
 from autograder.record.gradebook import Gradebook
 from autograder.record.mark_log import FLAG, Entry, Judgement, in_dispute, in_force
 from autograder.record.rubric import Place
 from autograder.record.tables import ATTEMPTS
-from autograder.vocabulary.result import Question
 
 _GRADE, _COMMENT = api.Grade.__table__, api.Comment.__table__
 _SUBMITTED = api.SubmittedNotebook.__table__

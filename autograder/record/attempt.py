@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from autograder.model.result import Result
+from autograder.model.submission import Sender
 from autograder.record.manual_marks import ManualMarks
-from autograder.vocabulary.result import Result
-from autograder.vocabulary.submission import Sender
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from autograder.model.errors import GraderError
 from autograder.output.files import replacing
 from autograder.record.folder import GradingFolder
 from autograder.record.tables import ATTEMPTS, FORMAT_1_RESULTS, STEPS
-from autograder.vocabulary.errors import GraderError
 
 KEPT = 5
 

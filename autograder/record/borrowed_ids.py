@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from autograder.checks.checker import typed_id
+from autograder.model.note import Kind, Note
+from autograder.model.result import Result
 from autograder.record.people import People
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Result
 
 
 def borrowed_ids(work: Mapping[str, Result], people: People) -> dict[str, Note]:

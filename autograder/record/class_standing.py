@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from autograder.model.note import Kind, Note
+from autograder.model.result import Result
+from autograder.model.row import Status
+from autograder.model.submission import UNKNOWN_ASSIGNMENT, Submission
 from autograder.record.attempt import Attempt
 from autograder.record.borrowed_ids import borrowed_ids
 from autograder.record.filing import Filing
@@ -14,10 +18,6 @@ from autograder.record.rubric import Place, read_rubrics
 from autograder.record.standing import Standing, standing
 from autograder.record.term import Term
 from autograder.roster.names import squashed
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Result
-from autograder.vocabulary.row import Status
-from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT, Submission
 
 
 def read_standings(term: Term, policy: Policy) -> list[Standing]:

@@ -19,8 +19,8 @@ from pydantic import (
     model_validator,
 )
 
+from autograder.model.errors import GraderError
 from autograder.record.times import parse_time
-from autograder.vocabulary.errors import GraderError
 
 MOST_DAYS = 3650
 _CAUSES = {

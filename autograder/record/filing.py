@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from autograder.model.submission import Sender
 from autograder.record.attempt import Attempt
 from autograder.record.corrections import Correction
 from autograder.record.gradebook import Key
 from autograder.record.people import People
-from autograder.vocabulary.submission import Sender
 
 
 class Owner(NamedTuple):

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from autograder.model.errors import GraderError
+from autograder.model.result import Result
+from autograder.model.submission import Submission
 from autograder.output.files import write_whole
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.result import Result
-from autograder.vocabulary.submission import Submission
 
 FORMAT_VERSION = 2
 _FEEDBACK = "feedback/*/*/feedback.html"

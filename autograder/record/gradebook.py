@@ -17,6 +17,10 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from autograder.course.assignment import Assignment
+from autograder.model.errors import GraderError
+from autograder.model.note import Kind, Note
+from autograder.model.result import Question, Result
+from autograder.model.submission import Submission
 from autograder.output.files import replacing
 from autograder.record import manual_marks, mark_log
 from autograder.record.attempt import Attempt
@@ -24,10 +28,6 @@ from autograder.record.cell_tables import sync_assignment
 from autograder.record.manual_marks import ManualMarks
 from autograder.record.rubric import Wording
 from autograder.record.tables import ATTEMPTS, MARK_LOG
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Question, Result
-from autograder.vocabulary.submission import Submission
 
 Key = tuple[str, str]
 """A student and an assignment."""

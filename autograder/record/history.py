@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import sqlalchemy as sql
 from pydantic import BaseModel
 
+from autograder.model.row import Status
 from autograder.record.gradebook import Key
 from autograder.record.reconcile import OUTSIDE
 from autograder.record.standing import Standing
 from autograder.record.tables import HISTORY
-from autograder.vocabulary.row import Status
 
 BY_HAND = "by hand"
 """In place of a command, for what is found changed: marks, and deadlines.toml."""

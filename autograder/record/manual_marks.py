@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from autograder.vocabulary.result import Result
+from autograder.model.result import Result
 
 
 class CellMark(BaseModel):

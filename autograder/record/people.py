@@ -8,11 +8,11 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from autograder.collect.identity import safe_ids
+from autograder.intake.identity import safe_ids
+from autograder.model.submission import Sender
 from autograder.record.tables import PEOPLE
 from autograder.roster.class_list import Entry
 from autograder.roster.names import are_strangers, plain_id, plain_name, squashed, words
-from autograder.vocabulary.submission import Sender
 
 
 @dataclass(frozen=True)

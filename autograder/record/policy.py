@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
+from autograder.model.errors import GraderError
 from autograder.record.deadline_file import MOST_DAYS, Terms, folded, read_deadlines, suggestion
-from autograder.vocabulary.errors import GraderError
 
 __all__ = ["Lateness", "Policy", "load_policy"]
 

@@ -1,10 +1,10 @@
 """Which counts, when a student's work is on record and a run brings some again."""
 
+from autograder.model.note import Kind, Note
+from autograder.model.result import Result
+from autograder.model.row import Status
+from autograder.model.submission import Submission
 from autograder.record.folder import GradingFolder
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Result
-from autograder.vocabulary.row import Status
-from autograder.vocabulary.submission import Submission
 
 
 def is_superseded(new: Submission, old: Submission) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from autograder.model.note import Kind, Note
+from autograder.model.result import Question, Result
+from autograder.model.row import Row, Status
 from autograder.record.gradebook import Mark, Marks
 from autograder.record.policy import Policy
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Question, Result
-from autograder.vocabulary.row import Row, Status
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from autograder.model.result import Result
+from autograder.model.submission import Sender
 from autograder.record import backups, manual_marks, mark_log
 from autograder.record.attempt import Attempt
 from autograder.record.corrections import Correction, add_correction, read_corrections
@@ -12,8 +14,6 @@ from autograder.record.folder import GradingFolder
 from autograder.record.gradebook import Gradebook, Key, open_gradebook
 from autograder.record.people import People
 from autograder.record.tables import migrate
-from autograder.vocabulary.result import Result
-from autograder.vocabulary.submission import Sender
 
 
 @contextlib.contextmanager

@@ -3,9 +3,9 @@
 import hashlib
 import json
 
+from autograder.model.note import Kind
+from autograder.model.result import Graded
 from autograder.notebooks import cells
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.result import Graded
 
 
 def identify_answers(graded: Graded) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.course.folder import CONFIG_FILE
+from autograder.model.errors import GraderError
 from autograder.output.files import write_whole
-from autograder.vocabulary.errors import GraderError
 
 DISTRIBUTION = "initlab"
 GRADER_NEEDS = (

@@ -10,12 +10,12 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.course.source import read_source
 from autograder.course.template import Template
+from autograder.model.errors import GraderError
+from autograder.model.result import Question
 from autograder.notebooks import cells, syntax
 from autograder.notebooks.cells import Notebook
 from autograder.score.grader import Grader
 from autograder.score.proof import Proof
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.result import Question
 
 
 def dropped_lines(course: Course, names: list[str]) -> Iterator[str]:

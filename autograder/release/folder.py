@@ -8,8 +8,8 @@ from pathlib import Path
 import nbformat
 from nbgrader import utils
 
+from autograder.model.errors import GraderError
 from autograder.output.files import write_whole
-from autograder.vocabulary.errors import GraderError
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from autograder.course.folder import Course
+from autograder.model.errors import GraderError
 from autograder.release import bundle
 from autograder.settings import Handout
-from autograder.vocabulary.errors import GraderError
 
 
 def write_handout(

@@ -10,16 +10,16 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.course.source import read_source
 from autograder.course.template import Template
+from autograder.model.errors import GraderError
+from autograder.model.result import Question, Result
+from autograder.model.submission import Submission
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Notebook
 from autograder.notebooks.syntax import statements
 from autograder.repair.reading import SavedCell, Unreadable, read_notebook
 from autograder.repair.recognizing import Recognizer
-from autograder.run.launch import Launcher
+from autograder.sandbox.launch import Launcher
 from autograder.settings import Settings
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.result import Question, Result
-from autograder.vocabulary.submission import Submission
 
 
 def check_notebook(path: Path, launcher: Launcher, timeout: float | None) -> Result:
@@ -51,7 +51,7 @@ def check_notebook(path: Path, launcher: Launcher, timeout: float | None) -> Res
     # With no solution to prove them by, the tests run where the student's own kernel runs them.
     inside = template.manifest.moved_inside(set(template.manifest.tests))
     assignment = Assignment("", [template], support, "").with_manifests([inside])
-    grader = settings.grader(launcher, [course.root] if course else [], shared_process=True)
+    grader = settings.grader(launcher, [course.root] if course else [], all_inside=True)
     grader.sandbox.preload(inside.modules)
     submission = Submission(student="", assignment="", notebooks={path.stem: path})
     result = grader.grade(submission, assignment).result

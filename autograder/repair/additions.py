@@ -3,11 +3,11 @@
 import ast
 from difflib import get_close_matches
 
+from autograder.model.note import Kind
 from autograder.notebooks import cells, syntax
 from autograder.repair.blocks import part
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of
-from autograder.vocabulary.note import Kind
 
 
 def added_text(original: Placed, source: str) -> Placed:

@@ -3,11 +3,11 @@
 import ast
 import re
 
+from autograder.model.note import Kind
 from autograder.notebooks import syntax
 from autograder.repair.blocks import part
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import real_names, unfenced
-from autograder.vocabulary.note import Kind
 
 _LAST_LINE_OF_A_STUB = re.compile(r"\n +raise NotImplementedError\(\)\s*\Z")
 

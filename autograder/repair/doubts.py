@@ -4,11 +4,11 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from autograder.model.note import Kind
 from autograder.notebooks import syntax
 from autograder.repair.blocks import part
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import real_names, unfenced
-from autograder.vocabulary.note import Kind
 
 Versions = dict[str, list[ast.stmt]]
 

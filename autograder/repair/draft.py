@@ -7,11 +7,11 @@ from typing import Any
 import nbformat
 
 from autograder.course.template import Template
+from autograder.model.note import Kind, Note
+from autograder.model.result import Version
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Cell
 from autograder.repair.matching import lines_of
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Version
 
 
 @dataclass(eq=False)

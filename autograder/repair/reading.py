@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from autograder.vocabulary.note import Kind, Note
+from autograder.model.note import Kind, Note
 
 MOST_CELLS = 2000
 

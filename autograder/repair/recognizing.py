@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from autograder.model.errors import GraderError
 from autograder.notebooks.cells import CHECKER_ID
 from autograder.repair.reading import SavedCell, Unreadable, read_notebook
-from autograder.vocabulary.errors import GraderError
 
 _DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 _SHORTEST_LINE = 20

@@ -6,12 +6,12 @@ import nbformat
 from nbgrader.utils import compute_checksum
 
 from autograder.course.template import Template
+from autograder.model.note import Kind
 from autograder.notebooks import cells
 from autograder.repair.additions import added_code, added_text
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of, match_cells, unfenced
 from autograder.repair.reading import SavedCell
-from autograder.vocabulary.note import Kind
 
 
 def restore(saved: list[SavedCell], template: Template) -> Draft:

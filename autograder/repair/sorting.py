@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from autograder.collect import Upload
-from autograder.collect.identity import safe_ids
+from autograder.intake import Upload
+from autograder.intake.identity import safe_ids
+from autograder.model.note import Kind, Note
+from autograder.model.row import Status
+from autograder.model.submission import UNKNOWN_ASSIGNMENT, Submission
 from autograder.repair.reading import SavedCell, Unreadable, read_notebook
 from autograder.repair.recognizing import NotebookKey, Recognizer
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.row import Status
-from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT, Submission
 
 _STUBS = ("raise NotImplementedError", "YOUR ANSWER HERE")
 _MOST_FILES_NAMED = 100

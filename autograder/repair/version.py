@@ -4,10 +4,10 @@ import re
 
 from autograder.checks.checker import SHOWN, typed_id
 from autograder.checks.personal import ID_CELL, STAMP
+from autograder.model.note import Kind
+from autograder.model.result import Version
 from autograder.repair.draft import Draft
 from autograder.repair.reading import SavedCell
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.result import Version
 
 _TYPED = re.compile(r"""^student_id *= *(?:"(.*?)"|'(.*?)'|(\d+))""", re.MULTILINE)
 _SHOWN = re.compile(SHOWN.format(number=r"\d+", id="(.+)"))

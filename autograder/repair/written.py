@@ -3,10 +3,10 @@
 import ast
 from itertools import takewhile
 
+from autograder.model.note import Kind
 from autograder.notebooks import cells, syntax
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of
-from autograder.vocabulary.note import Kind
 
 # Characters of comments and strings that could be an answer. Answers in code have their own.
 _WORDY, _WORDY_FOR_AN_ANSWER = 40, 100

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from autograder.model.result import Question
 from autograder.notebooks import cells
 from autograder.record.attempt import Attempt
 from autograder.record.folder import GradingFolder
 from autograder.record.history import Change
 from autograder.report.work import notebooks_as_run
-from autograder.vocabulary.result import Question
 
 _MOST_WORDS = 1_000
 

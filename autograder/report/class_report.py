@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from statistics import median
 from urllib.parse import quote
 
+from autograder.model.note import Kind
+from autograder.model.row import Row, Status
 from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
 from autograder.record.policy import Policy
@@ -15,8 +17,6 @@ from autograder.report import statistics
 from autograder.report.changes import Recent
 from autograder.report.marking_figures import Marking
 from autograder.report.pages import script, template
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.row import Row, Status
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ sentences are written for the student, and appear once the answer is marked.
 import hashlib
 
 from autograder.checks.checker import Failure
+from autograder.model.result import Question
 from autograder.notebooks.cells import Notebook
 from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
 from autograder.record.standing import Standing
 from autograder.report.pages import template
 from autograder.report.work import notebooks_as_run, parts_of
-from autograder.vocabulary.result import Question
 
 
 def _lessons(standing: Standing) -> list[tuple[Failure, list[Question]]]:

@@ -7,9 +7,9 @@ from statistics import correlation, fmean
 from typing import NamedTuple
 
 from autograder.checks.checker import Failure
+from autograder.model.result import Question
+from autograder.model.row import Row
 from autograder.record.standing import Standing
-from autograder.vocabulary.result import Question
-from autograder.vocabulary.row import Row
 
 FEWEST_TO_CORRELATE = 5
 _MOST_BARS = 21

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from autograder.model.row import Row
 from autograder.output.files import write_whole
 from autograder.output.formula import as_text
 from autograder.record.folder import GradingFolder
 from autograder.record.history import Change
-from autograder.vocabulary.row import Row
 
 _GRADES = "student name assignment score max_score status note".split()
 _HISTORY = "time who command student assignment attempt score status change".split()

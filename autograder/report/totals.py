@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.model.errors import GraderError
+from autograder.model.row import Row, Status
+from autograder.model.submission import UNKNOWN_ASSIGNMENT
 from autograder.report.tables import write_table
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.row import Row, Status
-from autograder.vocabulary.submission import UNKNOWN_ASSIGNMENT
 
 _FINAL = (Status.GRADED, Status.FLAGGED)
 _SETTLED = (*_FINAL, Status.MISSING, Status.EXCUSED)

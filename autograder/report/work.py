@@ -10,11 +10,11 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from autograder.model.result import Result
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Notebook
 from autograder.record.folder import GradingFolder
 from autograder.report.prose import prose
-from autograder.vocabulary.result import Result
 
 _LONGEST_COLOURED = 20_000
 _LONGEST_SHOWN = 200_000

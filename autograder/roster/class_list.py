@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from autograder.model.errors import GraderError
 from autograder.roster import exports
 from autograder.roster.exports import GROUP_TITLES, ID_TITLES, NAME_TITLES, slug
 from autograder.roster.names import bare_id, plain_name, words
 from autograder.roster.sheet import Record, Sheet, readings
-from autograder.vocabulary.errors import GraderError
 
 # The first that a line has becomes the person's id.
 _IDS = (

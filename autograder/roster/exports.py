@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from pathlib import Path
 
+from autograder.model.errors import GraderError
 from autograder.roster.numbers import is_number
 from autograder.roster.sheet import Record, Sheet, has_open_quote, readings
-from autograder.vocabulary.errors import GraderError
 
 PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace")
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 
 MOST_MEGABYTES = 20
 _SEPARATORS = ",;\t|"

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from autograder.checks.checker import Failure
+from autograder.model.note import Kind
 from autograder.notebooks import syntax
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import real_names
-from autograder.run.reply import ErrorReport
-from autograder.vocabulary.note import Kind
+from autograder.sandbox.reply import ErrorReport
 
 NO_ANSWER = Failure(difference="No answer was written here.", unanswered=True)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from autograder.checks.checker import Failure
 from autograder.repair.draft import Draft, Placed
-from autograder.run.session import CellRun
+from autograder.sandbox.session import CellRun
 from autograder.score.causes import with_cause
 from autograder.score.decide import Decision
 from autograder.score.readings import Reading, Step

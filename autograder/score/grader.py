@@ -6,30 +6,31 @@ from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.course.packages import installed_version, packages_in
+from autograder.model.note import Kind, Note
+from autograder.model.result import Graded, Result
+from autograder.model.row import Status
+from autograder.model.submission import Submission
 from autograder.notebooks.cells import Notebook, working_in
 from autograder.repair.draft import Draft
 from autograder.repair.reading import Unreadable, read_notebook
 from autograder.repair.steps import repair
-from autograder.run.guard.policy import Policy
-from autograder.run.kernel import Kernel
-from autograder.run.renamed import SCIPY
-from autograder.run.sandbox import Sandbox, files_left_in
+from autograder.sandbox.guard.policy import Policy
+from autograder.sandbox.kernel import Kernel
+from autograder.sandbox.renamed import SCIPY
+from autograder.sandbox.sandbox import Sandbox, files_left_in
 from autograder.score import write_up
 from autograder.score.decide import decide
 from autograder.score.explain import explain
 from autograder.score.notes import scoring_notes
 from autograder.score.proof import Proof, prove
 from autograder.score.trial import Trial
-from autograder.vocabulary.note import Kind, Note
-from autograder.vocabulary.result import Graded, Result
-from autograder.vocabulary.row import Status
-from autograder.vocabulary.submission import Submission
 
 
 @dataclass(frozen=True)
 class Grader:
     sandbox: Sandbox
-    shared_process: bool = False
+    all_inside: bool = False
+    """Run every test in the notebook's own process, as a student's kernel does."""
 
     def under(self, policy: Policy) -> "Grader":
         return replace(self, sandbox=replace(self.sandbox, policy=policy))
@@ -52,7 +53,7 @@ class Grader:
 
     def prove(self, assignment: Assignment) -> Proof:
         """Do this once, and grade with the manifests that it gives."""
-        return prove(assignment, self.sandbox, all_inside=self.shared_process)
+        return prove(assignment, self.sandbox, all_inside=self.all_inside)
 
     def grade(self, submission: Submission, assignment: Assignment) -> Graded:
         given = {PurePosixPath(name).name for name in assignment.support}

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from autograder.model.note import Kind, Note
 from autograder.notebooks import syntax
 from autograder.repair.draft import Draft, Placed
-from autograder.run.reply import ErrorReport
+from autograder.sandbox.reply import ErrorReport
 from autograder.score.decide import Decision
 from autograder.score.explain import Feedback
-from autograder.vocabulary.note import Kind, Note
 
 _MOST_CELL_NOTES = 3
 # Errors that may be the grading machine's doing and not the student's, as Python words them.

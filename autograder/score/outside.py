@@ -16,9 +16,9 @@ from typing import Any
 from autograder.checks.checker import Failure
 from autograder.course.template import Template
 from autograder.notebooks import cells, syntax
-from autograder.run.chance import seed_everything
-from autograder.run.reply import ErrorReport, Halted, OutOfTime, printable
-from autograder.run.session import Call, Session
+from autograder.sandbox.chance import seed_everything
+from autograder.sandbox.reply import ErrorReport, Halted, OutOfTime, printable
+from autograder.sandbox.session import Call, Session
 from autograder.score.verdict import Verdict
 
 _TEST_FILE = "<test>"

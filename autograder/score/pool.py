@@ -11,13 +11,13 @@ from types import TracebackType
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import Manifest
-from autograder.run.launch import can_fork, exit_with_parent
+from autograder.model.errors import GraderError, is_disk_full
+from autograder.model.note import Kind
+from autograder.model.result import Graded
+from autograder.model.submission import Submission
+from autograder.sandbox.launch import can_fork, exit_with_parent
 from autograder.score.grader import Grader, failed
 from autograder.score.proof import Proof
-from autograder.vocabulary.errors import GraderError, is_disk_full
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.result import Graded
-from autograder.vocabulary.submission import Submission
 
 _WORK: ContextVar[tuple[Grader, dict[str, Assignment]]] = ContextVar("work")
 

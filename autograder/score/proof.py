@@ -11,8 +11,8 @@ from autograder.course.template import Template
 from autograder.notebooks.cells import working_in
 from autograder.repair.reading import parse_notebook
 from autograder.repair.steps import repair
-from autograder.run.reply import ErrorReport
-from autograder.run.sandbox import Sandbox, files_left_in
+from autograder.sandbox.reply import ErrorReport
+from autograder.sandbox.sandbox import Sandbox, files_left_in
 from autograder.score.readings import faithful
 from autograder.score.trial import Outcome, Trial, points
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from autograder.notebooks import cells, syntax
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.scratch import imports_everything
-from autograder.run.reply import ErrorReport
+from autograder.sandbox.reply import ErrorReport
 
 
 class Step(NamedTuple):

@@ -9,10 +9,10 @@ from autograder.course.manifest import Place
 from autograder.course.template import Template
 from autograder.notebooks import cells
 from autograder.repair.draft import Placed
-from autograder.run.clock import SHORTEST, Clock
-from autograder.run.reply import ErrorReport
-from autograder.run.sandbox import Sandbox
-from autograder.run.session import CellRun, Session
+from autograder.sandbox.clock import SHORTEST, Clock
+from autograder.sandbox.reply import ErrorReport
+from autograder.sandbox.sandbox import Sandbox
+from autograder.sandbox.session import CellRun, Session
 from autograder.score.outside import Outside
 from autograder.score.readings import Reading, Step
 from autograder.score.verdict import Verdict

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.checker import Failure
-from autograder.run.reply import ErrorReport
+from autograder.sandbox.reply import ErrorReport
 
 
 @dataclass

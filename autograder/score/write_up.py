@@ -8,17 +8,17 @@ import nbformat
 
 from autograder.checks.checker import Failure
 from autograder.course.template import Template
+from autograder.model.result import Question
 from autograder.notebooks.cells import Notebook
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.restoring import restore
-from autograder.run.reply import ErrorReport
-from autograder.run.session import CellRun
+from autograder.sandbox.reply import ErrorReport
+from autograder.sandbox.session import CellRun
 from autograder.score.causes import NO_ANSWER
 from autograder.score.decide import Decision
 from autograder.score.explain import Feedback, outputs_by_cell
 from autograder.score.trial import points
 from autograder.score.verdict import Verdict
-from autograder.vocabulary.result import Question
 
 
 class WriteUp(NamedTuple):

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from autograder.checks.catalogue import ANSWERS_FOLDER, read_catalogue
 from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
+from autograder.model.result import Result
 from autograder.notebooks import cells
 from autograder.record.folder import GradingFolder
 from autograder.repair.matching import lines_of
 from autograder.similar.evidence import SOLUTION
 from autograder.similar.pieces import LONGEST, Piece, pieces_of
-from autograder.vocabulary.result import Result
 
 ADDED = "added cell"
 

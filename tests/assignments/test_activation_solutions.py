@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from initlab import activation_profile, moments
+from initlab import activation_profile
+from initlab.numerics import moments
 from initlab.numerics.activations import get_activation
 from initlab.numerics.published import published_table
 from initlab.numerics.stability import ActivationProfile

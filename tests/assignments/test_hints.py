@@ -8,8 +8,8 @@ import pytest
 
 from autograder.checks.patterns import Case
 from autograder.checks.values import Raised
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells, syntax
-from autograder.vocabulary.errors import GraderError
 from tests.assignments.marking import (
     ASSIGNMENTS,
     catalogue,

@@ -1,6 +1,6 @@
 """Small synthetic gradebook exports. In each, {0} and {1} are two students' grade cells."""
 
-from autograder.vocabulary.row import Row, Status
+from autograder.model.row import Row, Status
 
 ASSIGNMENT = "01-signal-spread"
 ROSTERS = {

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.export import PLATFORMS, fill_roster
+from autograder.model.errors import GraderError
 from autograder.output.formula import as_text
-from autograder.vocabulary.errors import GraderError
 from tests.export.rosters import ROSTERS, row, two_rows
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=100)

@@ -8,7 +8,7 @@ from nbconvert.filters import markdown2html
 
 from autograder.export import write_feedback_zip
 from autograder.export.matching import Match
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 from tests.export.rosters import row
 
 PAGE = "feedback-01-signal-spread.html"

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from autograder.export import PLATFORMS
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.row import Status
+from autograder.model.errors import GraderError
+from autograder.model.row import Status
 from tests.export.rosters import ROSTERS, row, two_rows
 
 CANVAS, MOODLE, BRIGHTSPACE = (ROSTERS[name] for name in ("canvas", "moodle", "brightspace"))

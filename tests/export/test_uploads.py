@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from autograder.export import write_feedback_zip
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 from tests.export.platforms import Canvas, Moodle, blackboard_reads, brightspace_reads, table
 from tests.export.rosters import ROSTERS, row, two_rows
 

@@ -4,9 +4,9 @@ from functools import cache
 import pytest
 
 from autograder.course.folder import Course
-from autograder.run.launch import launcher
+from autograder.model.submission import Submission
+from autograder.sandbox.launch import launcher
 from autograder.settings import Settings
-from autograder.vocabulary.submission import Submission
 from tests.course import ROOT, assignment, save
 
 
@@ -22,7 +22,7 @@ def proved(children):
 
     @cache
     def prove(name, shared):
-        grader = Settings.of(Course.find(ROOT)).grader(children, [ROOT], shared)
+        grader = Settings.of(Course.find(ROOT)).grader(children, [ROOT], all_inside=shared)
         return assignment(name).with_manifests(grader.prove(assignment(name)).manifests)
 
     return prove
@@ -37,7 +37,7 @@ def grade(children, proved, tmp_path):
         settings = Settings.of(course)
         # Generous unless a test says otherwise, so that a busy machine fails nothing.
         settings.limits = dataclasses.replace(settings.limits, **{"timeout": 90, **limits})
-        grader = settings.grader(children, [ROOT, *private], shared)
+        grader = settings.grader(children, [ROOT, *private], all_inside=shared)
         work = proved(name, shared)
         paths = {work.templates[0].name: save(notebook, tmp_path / "handed-in.ipynb")}
         return grader.grade(Submission(student="s", assignment=name, notebooks=paths), work)

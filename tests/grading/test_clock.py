@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.run.clock import Clock
-from autograder.run.limits import Limits
+from autograder.sandbox.clock import Clock
+from autograder.sandbox.limits import Limits
 
 LIMIT = Limits().timeout
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.run.guard import landlock
-from autograder.run.guard.policy import Gap, readable
+from autograder.sandbox.guard import landlock
+from autograder.sandbox.guard.policy import Gap, readable
 from tests.course import AUTOMATIC_POINTS, ROOT, filled, mistaken, solution
 from tests.grading.edits import append, cell, flags, insert, printed, scores
 
@@ -223,7 +223,7 @@ def confined(scratch, before, after):
     """What a new process prints that runs `before`, confines itself, and runs `after`."""
     program = (
         "import os, fcntl\n"
-        "from autograder.run.guard import confine, landlock, policy, seccomp\n"
+        "from autograder.sandbox.guard import confine, landlock, policy, seccomp\n"
         f"{before}\n"
         f"rules = policy.readable([]) + [policy.Readable({str(scratch.parent / 'open')!r}, 1, 0)]\n"
         f"gaps = confine(policy.Policy(policy.Limits(), rules), {str(scratch)!r})\n{after}"

@@ -11,7 +11,7 @@ from nbformat import v4
 import autograder
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 from tests.course import ROOT, grades, save
 
 CHECKER = "from autograder.checks import load_checker\nchecker = load_checker(globals())"

@@ -6,8 +6,8 @@ from textwrap import indent
 import pytest
 from jupyter_client.manager import start_new_kernel
 
+from autograder.model.note import Kind
 from autograder.notebooks import cells
-from autograder.vocabulary.note import Kind
 from tests.course import AUTOMATIC_POINTS, filled, mistaken, solution, template
 from tests.grading.edits import append, code, flags, insert, place, scores
 

@@ -15,8 +15,8 @@ from autograder.checks.catalogue import read_personal
 from autograder.checks.personal import ID_CELL, Personal
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
+from autograder.model.errors import GraderError
 from autograder.notebooks import cells
-from autograder.vocabulary.errors import GraderError
 from tests.course import FIRST, ROOT, command, filled, grades, save
 from tests.grading.foreign import answer, cell_scores, check, nbgrader, write_course
 

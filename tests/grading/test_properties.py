@@ -16,8 +16,8 @@ from autograder.repair.blocks import part
 from autograder.repair.matching import real_names
 from autograder.repair.reading import Unreadable, parse_notebook
 from autograder.repair.steps import repair
-from autograder.run import wire
-from autograder.run.reply import Reply
+from autograder.sandbox import wire
+from autograder.sandbox.reply import Reply
 from tests.course import filled, solution, template
 from tests.grading.edits import cell, code, stripped, text
 

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.course.folder import Course
 from autograder.course.text_source import start_assignment, write_notebooks
-from autograder.vocabulary.errors import GraderError
+from autograder.model.errors import GraderError
 from tests.course import ROOT, command, grades
 from tests.grading.foreign import nbgrader
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.marking.anonymous import Disguise
+from autograder.model.note import Kind
 from autograder.report.prose import prose
-from autograder.vocabulary.note import Kind
 
 PIECES = (
     r"$ $$ \frac \text{ \begin{align} \end{align} \href{javascript:x} \color{red} \def\a { } ^ _ & "

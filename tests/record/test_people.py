@@ -4,12 +4,12 @@ import pytest
 import sqlalchemy as sql
 from sqlalchemy.orm import Session
 
+from autograder.model.errors import GraderError
+from autograder.model.submission import Sender
 from autograder.record.groups import group_work
 from autograder.record.people import People
 from autograder.record.tables import migrate
 from autograder.roster.class_list import Entry, read_class_list
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.submission import Sender
 from tests.export.rosters import ROSTERS
 
 CANVAS, MOODLE, BLACKBOARD, BRIGHTSPACE = (text.format("", "") for text in ROSTERS.values())

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.model.errors import GraderError
 from autograder.record.policy import Lateness, load_policy
-from autograder.vocabulary.errors import GraderError
 
 HEAD = 'timezone = "America/New_York"\npenalty_per_day = 10\n[assignments.hw]\n'
 

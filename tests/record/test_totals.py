@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.model.errors import GraderError
+from autograder.model.row import Row, Status
 from autograder.report.totals import cautions, totals
-from autograder.vocabulary.errors import GraderError
-from autograder.vocabulary.row import Row, Status
 
 
 def rows(*scores, student="s", **more):

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from autograder.course.folder import Course
+from autograder.model.errors import GraderError
 from autograder.release.handout import write_handout
 from autograder.settings import Handout
-from autograder.vocabulary.errors import GraderError
 
 
 @pytest.fixture

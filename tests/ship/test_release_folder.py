@@ -6,9 +6,9 @@ from zipfile import ZipFile
 
 import pytest
 
+from autograder.model.errors import GraderError
 from autograder.release.exercises import released_files
 from autograder.release.folder import changes, write_release
-from autograder.vocabulary.errors import GraderError
 from tests.course import FIRST, ROOT, assignment, command, filled, save, template
 from tests.grading.edits import append
 

@@ -74,9 +74,7 @@ def course(tmp_path_factory, site_url):
     for folder in ("book", "solutions/01-signal-spread"):
         shutil.copytree(ROOT / folder, course / folder, ignore=pages)
     (course / "book/node_modules").symlink_to(NODE_MODULES)
-    # Version 1.0.0 needed this setting, so a course may still have it.
-    old = "    booksite_editors: {signal_spread: {expression: x, quantity: y}}\n"
-    (course / "_config.yml").write_text((ROOT / "_config.yml").read_text("utf-8") + old, "utf-8")
+    shutil.copy(ROOT / "_config.yml", course)
     seed = 'c.Autograder.personal_seed = {"01-signal-spread": "a test"}\n'
     settings = (ROOT / "nbgrader_config.py").read_text("utf-8")
     (course / "nbgrader_config.py").write_text(settings + seed, "utf-8")

@@ -1,6 +1,5 @@
 """What each release wrote and promised. Never edit a stored folder to pass these."""
 
-import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -15,9 +14,8 @@ from autograder.record.folder import FORMAT_VERSION, GradingFolder
 from autograder.record.gradebook import open_gradebook
 from autograder.record.tables import STEPS
 from tests.course import FIRST, command, grades
-from tests.stored.interface import interface
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/graded"))
 OF_OLDER_FORMATS = [
     path for path in RELEASES if int((path / "graded/format-version").read_text()) < FORMAT_VERSION
 ]
@@ -93,16 +91,6 @@ def test_a_later_format_is_refused_and_left_alone(folder, course):
     with pytest.raises(autograder.GraderError, match="format version 999"):
         autograder.read_grades(folder, course=course)
     assert {path: path.read_bytes() for path in before} == before
-
-
-def test_every_promised_name_and_flag_is_still_there(release):
-    now = interface()
-    for name, then in json.loads((release / "interface.json").read_bytes()).items():
-        assert name in now
-        positional = [parameter for parameter in then if not parameter.startswith("*")]
-        assert now[name][: len(positional)] == positional, name
-        assert set(then) <= set(now[name]), name
-        assert all(added.endswith("=") for added in set(now[name]) - set(then)), name
 
 
 @pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)

@@ -10,11 +10,11 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+
 from autograder.record.answers import read_papers
 from autograder.record.gradebook import open_gradebook
 from autograder.record.rubric import read_rubrics
 from tests.course import FIRST, ROOT, command, filled, mistaken, save
-from tests.stored.interface import interface
 
 stored = Path(__file__).with_name(version("initlab"))
 course, folder = stored.with_name("courses") / stored.name, stored / "graded"
@@ -75,5 +75,3 @@ for path in [*folder.glob("*.html"), *folder.glob(".*")]:
     path.unlink()
 for name in ("feedback", "backups"):
     shutil.rmtree(folder / name)
-lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in interface().items())
-(stored / "interface.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from autograder.checks.checker import Failure
+from autograder.model.note import Kind
+from autograder.model.result import Question, Result
+from autograder.model.row import Row, Status
+from autograder.model.submission import Submission
 from autograder.output.files import write_whole
 from autograder.record.folder import GradingFolder
 from autograder.record.gradebook import Mark, Marks
 from autograder.record.standing import Standing
 from autograder.report import statistics
 from autograder.report.class_report import write_report
-from autograder.vocabulary.note import Kind
-from autograder.vocabulary.result import Question, Result
-from autograder.vocabulary.row import Row, Status
-from autograder.vocabulary.submission import Submission
 from tests.browser import offline_page
 
 SLIP = Failure(mistake="the ReLU is left out", section="“The recurrence” in a chapter")

@@ -20,8 +20,6 @@ LINES_PER_CELL = 10_000
 
 
 def connect(app: Sphinx) -> None:
-    # Unused, but version 1.0.0's _config.yml sets it, and Sphinx warns of an unknown setting.
-    app.add_config_value("booksite_editors", {}, "")
     app.connect("doctree-read", fold_given_code)
     app.connect("doctree-resolved", furnish_assignment)
 
