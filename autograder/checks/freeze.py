@@ -44,6 +44,8 @@ class FreezeChecks(NbGraderPreprocessor):  # type: ignore[misc]
     def preprocess(self, nb: Notebook, resources: Any) -> tuple[Notebook, Any]:
         if any(map(cells.is_frozen_checker, nb.cells)):  # nbgrader may list this step twice.
             return nb, resources
+        # Otherwise mending a hidden test would change the students' notebook.
+        nb.metadata.pop(cells.MADE_FROM_TEXT, None)
         hidden = ClearHiddenTests(config=self.config)
         folder = Path(resources["metadata"]["path"]).resolve()
         personal = resources["personal"] = self._personal(folder, resources["metadata"]["name"])
@@ -125,9 +127,7 @@ def freeze(
             after = notebook.cells.index(by_id[personal.name]) + 1
             notebook.cells[after:after] = personal.test_cells(hidden_opening, hidden_closing)
     checker_cell.source = _checker_source(questions)
-    checker_cell.metadata.update(
-        jupyter={"source_hidden": True}, cellView="form", tags=["hide-input"]
-    )
+    cells.fold(checker_cell)
 
 
 def _checker_source(questions: dict[str, Any]) -> str:

@@ -16,6 +16,7 @@ from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.course.folder import TEXT_SUFFIX, Course
 from autograder.course.source import read_source
 from autograder.model.errors import GraderError
+from autograder.notebooks import cells
 from autograder.notebooks.cells import Cell, Notebook
 from autograder.output.files import write_whole
 
@@ -25,7 +26,6 @@ _FLAGS = {
     "test": {"grade": True, "locked": True},
 }
 _KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
-_MADE = "made_from_text"
 
 
 def write_notebooks(course: Course, *, check: bool = False) -> None:
@@ -36,14 +36,14 @@ def write_notebooks(course: Course, *, check: bool = False) -> None:
             found = read_source(path)
             if _digest(found) == _digest(made):
                 continue
-            if _digest(found) != found.metadata.get(_MADE):
+            if _digest(found) != found.metadata.get(cells.MADE_FROM_TEXT):
                 raise GraderError(
                     f"{path} is made from {text.name}, but has been edited itself. Move that "
                     f"edit into {text.name} and delete the notebook, or delete {text.name}."
                 )
         if check:
             raise GraderError(f"Out of date; run `autograder release`:\n  {path}")
-        made.metadata[_MADE] = _digest(made)
+        made.metadata[cells.MADE_FROM_TEXT] = _digest(made)
         write_whole(path, f"{nbformat.writes(made)}\n".encode())
 
 
@@ -67,7 +67,8 @@ def _notebook(path: Path) -> Notebook:
         notebook = jupytext.reads(path.read_text("utf-8-sig"), "md")
     except UnicodeError:
         raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    notebook.metadata = nbformat.from_dict({"kernelspec": _KERNEL})
+    about = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    notebook.metadata = nbformat.from_dict(about)
     for number, cell in enumerate(notebook.cells):
         try:
             marks = dict(_marks(cell))
@@ -75,6 +76,8 @@ def _notebook(path: Path) -> Notebook:
             opening = cell.source.strip().partition("\n")[0][:40]
             raise GraderError(f"{path}: the cell that begins {opening!r} {error}") from None
         cell.metadata = nbformat.from_dict({"nbgrader": marks} if marks else {})
+        if cells.is_code(cell) and cell.source.startswith("# @title"):
+            cells.fold(cell)
         cell.id = marks.get("grade_id", f"text-{number}")
     return notebook
 

@@ -18,6 +18,8 @@ Notebook: TypeAlias = Any
 
 CHECKER_ID = "checker"
 CHECKER_ENDING = 'checker = checker["Checker"](globals(), checker["QUESTIONS"])'
+# In a source notebook's metadata: a digest of the cells that its text source gave.
+MADE_FROM_TEXT = "made_from_text"
 
 
 def _nbgrader(cell: Cell) -> dict[str, Any]:
@@ -64,6 +66,11 @@ def is_frozen_checker(cell: Cell) -> bool:
 
 def is_marked_by_hand(cell: Cell) -> bool:
     return points(cell) is not None and not is_test(cell)
+
+
+def fold(cell: Cell) -> None:
+    """Hide a code cell's text in Jupyter and VS Code, in Colab, and in the book."""
+    cell["metadata"].update(jupyter={"source_hidden": True}, cellView="form", tags=["hide-input"])
 
 
 def with_support(cells: list[Cell]) -> Iterator[tuple[Cell, list[ast.stmt]]]:

@@ -57,6 +57,7 @@ def test_release_is_deterministic_and_refuses_bad_tests(tmp_path):
     assert not leftover.parent.exists()
 
     path = tmp_path / "solutions" / FIRST / "signal_spread.ipynb"
+    path.with_suffix(".source.md").unlink()
     for test, cause in [("assert True", "blank notebook"), ("False", "fails its own test")]:
         source = nbformat.read(path, 4)
         cell(source, "worked_example").source = test
