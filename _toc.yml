@@ -20,10 +20,10 @@ parts:
       - file: exercises/01-signal-spread/signal_spread
       - file: exercises/02-simulation/simulation
       - file: exercises/03-gradient-spread/gradient_spread
-      - file: exercises/04-gain/gain
-      - file: exercises/05-stability/stability
       - file: exercises/06-convolution/convolution
       - file: exercises/07-pytorch/pytorch
+      - file: exercises/04-gain/gain
+      - file: exercises/05-stability/stability
   - caption: Reference
     chapters:
       - file: book/which-init
