@@ -40,9 +40,10 @@ $(TORCH_STAMP): $(STAMP)
 book: setup
 	$(BIN)/jupyter-book build . -nW
 
+# The sample's submissions are our own, so it is graded on any machine.
 sample: setup
 	$(BIN)/python solutions/sample_class.py $(SAMPLE)
-	$(BIN)/autograder grade $(SAMPLE)/submissions.zip --out $(SAMPLE)/grading
+	AUTOGRADER_UNCONFINED=1 $(BIN)/autograder grade $(SAMPLE)/submissions.zip --out $(SAMPLE)/grading
 
 lint: torch
 	$(BIN)/ruff check .

@@ -30,8 +30,6 @@ jobs:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
-    env:
-      PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v4
         with:

@@ -96,6 +96,7 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
     with launcher() as children:
         from autograder.course.assignment import load_assignment, runnable_here
         from autograder.course.folder import Course, choose_assignment
+        from autograder.course.seed import require_released_seed
         from autograder.course.text_source import write_notebooks
         from autograder.release import exercises
         from autograder.release.folder import changes, write_release
@@ -111,6 +112,8 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         for line in exercises.dropped_lines(course, names):
             warn(line)
         assignments = [load_assignment(course, name, afresh=True) for name in names]
+        for assignment in assignments:
+            require_released_seed(course, assignment, adding=True)
         files = exercises.released_files(assignments)
         plan = changes(files, folder, only)
         if check:

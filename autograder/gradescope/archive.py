@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.course.assignment import Assignment, load_assignment, runnable_here
 from autograder.course.folder import CONFIG_FILE, Course
+from autograder.course.seed import require_released_seed
 from autograder.gradescope.pins import distributions_for, pinned_requirements
 from autograder.notebooks import cells
 from autograder.release import bundle
@@ -21,6 +22,7 @@ def write_archive(course: Course, name: str, output: Path) -> tuple[float, float
     """Returns the points that the tests give, and those that are left to a person."""
     runnable_here(course, [name], print)
     assignment = load_assignment(course, name)
+    require_released_seed(course, assignment)
     settings = Settings.of(course)
     imported = distributions_for(assignment, settings.private_packages)
     requirements = pinned_requirements([*settings.gradescope_packages, *imported])
@@ -53,6 +55,9 @@ def _course_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         *course.release_folder.glob("[!.]*/*.ipynb"),
     ]
     files = {path: path.read_bytes() for path in copied}
+    for personal in filter(None, (template.personal for template in assignment.templates)):
+        # The settings may have read it from a file or the environment, which stay behind.
+        files[copied[0]] += f"\nc.Autograder.personal_seed = {personal.seed!a}\n".encode()
     for path, data in released_files([assignment]).items():
         files[course.release_folder / path] = data
     return {f"course/{path.relative_to(course.root).as_posix()}": files[path] for path in files}

@@ -1,6 +1,7 @@
 """What the two scripts run inside Gradescope's container."""
 
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -12,7 +13,6 @@ import click
 
 from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
-from autograder.gradescope.guard import guarded_grader
 from autograder.gradescope.results import as_results, not_graded
 from autograder.intake import collect
 from autograder.model.errors import GraderError
@@ -21,6 +21,8 @@ from autograder.output.files import write_whole
 from autograder.release.exercises import verify
 from autograder.repair.recognizing import Recognizer
 from autograder.repair.sorting import sort_uploads
+from autograder.sandbox.guard.linux import needs_own_user
+from autograder.sandbox.launch import launcher
 from autograder.score.grader import Grader
 from autograder.settings import Settings
 
@@ -34,7 +36,12 @@ def main(root: Path, only_verify: bool) -> None:
     """A fault of the grader's own writes no results, so that Gradescope reports it as one."""
     try:
         course = Course.find(root / "source" / "course")
-        with guarded_grader(Settings.of(course), [root / name for name in _PRIVATE]) as grader:
+        private = [root / name for name in _PRIVATE]
+        for path in filter(Path.exists, private if needs_own_user() else []):
+            os.chown(path, 0, 0)
+            path.chmod(0o700)
+        with launcher() as children:
+            grader = Settings.of(course).grader(children, private)
             assignment = load_assignment(course, course.assignment_names()[0])
             if only_verify:
                 verify(assignment, grader)

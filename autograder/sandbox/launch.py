@@ -15,17 +15,21 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from autograder.sandbox.guard.linux import OWN_USER, needs_own_user
+
 # Nothing else is passed on, since an instructor's environment may hold keys.
 _INHERITED = (
     "PATH LANG LC_ALL LC_CTYPE TZ HOME USERPROFILE SYSTEMROOT PYTHONPATH PYTHONHOME "
-    "LD_LIBRARY_PATH XDG_CACHE_HOME MPLCONFIGDIR OPENBLAS_CORETYPE OPENBLAS_L2_SIZE"
+    "LD_LIBRARY_PATH XDG_CACHE_HOME MPLCONFIGDIR OPENBLAS_CORETYPE OPENBLAS_L2_SIZE "
+    f"{OWN_USER}"
 ).split()
+# Python reads these before any of the child's own code could set them.
+_READ_AT_START = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
 def _environment(scratch_root: Path) -> dict[str, str]:
     return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
-        "PYTHONHASHSEED": "0",
-        "PYTHONUTF8": "1",
+        **_READ_AT_START,
         "PYTHONBREAKPOINT": "0",
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
@@ -82,11 +86,17 @@ class Launcher:
         return end
 
     def _spawn(self, channel: socket.socket) -> Callable[[], None]:
-        os.environ["PYTHONHASHSEED"] = "0"  # It is read before the child can set anything.
         process = multiprocessing.get_context("spawn").Process(
             target=_spawned_child, args=(channel, _environment(self.scratch_root))
         )
-        process.start()
+        ours = {name: os.environ[name] for name in _READ_AT_START if name in os.environ}
+        os.environ.update(_READ_AT_START)
+        try:
+            process.start()
+        finally:
+            for name in _READ_AT_START:
+                del os.environ[name]
+            os.environ.update(ours)
 
         def end() -> None:
             if sys.platform != "win32" and process.pid:
@@ -135,6 +145,8 @@ def launcher() -> Iterator[Launcher]:
     root = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, root, ignore_errors=True)
+        if needs_own_user():
+            root.chmod(0o711)  # A child can reach its own folder, and cannot list the others.
         control = None
         if can_fork():
             control, far_end = socket.socketpair()

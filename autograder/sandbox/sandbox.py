@@ -28,9 +28,6 @@ class Sandbox:
                 with contextlib.suppress(FileExistsError, IsADirectoryError, NotADirectoryError):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(source, folder / name)
-            if (owner := self.policy.owner) is not None:
-                for path in (*folder.rglob("*"), folder):
-                    os.chown(path, owner, owner)
             yield folder
         finally:
             with contextlib.suppress(RecursionError):

@@ -72,6 +72,7 @@ class Session:
         self._pictures = _MOST_PICTURES if keep else 0
         self._output_left = _MOST_OUTPUT
         self._kernel = Kernel(sandbox, scratch)
+        self.gaps = self._kernel.gaps
         self._history: list[tuple[str, float]] = []
         self._allowed = 0.0
         self.given_classes: list[type] = []

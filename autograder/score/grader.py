@@ -1,11 +1,13 @@
 """Grades one submission: repair, decide, explain."""
 
 import contextlib
+import os
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.course.packages import installed_version, packages_in
+from autograder.model.errors import GraderError
 from autograder.model.note import Kind, Note
 from autograder.model.result import Graded, Result
 from autograder.model.row import Status
@@ -14,8 +16,8 @@ from autograder.notebooks.cells import Notebook, working_in
 from autograder.repair.draft import Draft
 from autograder.repair.reading import Unreadable, read_notebook
 from autograder.repair.steps import repair
-from autograder.sandbox.guard.policy import Policy
-from autograder.sandbox.kernel import Kernel
+from autograder.sandbox import probe
+from autograder.sandbox.guard.policy import Gap, Policy
 from autograder.sandbox.renamed import SCIPY
 from autograder.sandbox.sandbox import Sandbox, files_left_in
 from autograder.score import write_up
@@ -39,17 +41,24 @@ class Grader:
         policy = self.sandbox.policy
         return self.under(replace(policy, limits=replace(policy.limits, timeout=seconds)))
 
+    def require_confinement(self) -> None:
+        """Refuse a machine on which students' code could reach the user's files or the network."""
+        if os.environ.get("AUTOGRADER_UNCONFINED"):  # For `make` and the tests: all work is ours.
+            return
+        gaps = [gap for gap in probe.gaps(self.sandbox) if gap not in (Gap.MEMORY, Gap.PROCESSES)]
+        if gaps:
+            raise GraderError(
+                f"Nothing was graded, because on this machine students' code could "
+                f"{'; '.join(gaps)}. Grade in the container, as docs/laptops.md describes:\n"
+                "  docker compose run --rm --build autograder grade submissions.zip\n"
+                "If you trust every submission, add --unconfined."
+            )
+
     def unconfined(self) -> str:
-        """A warning if this system cannot confine students' code, and otherwise ""."""
-        with self.sandbox.scratch({}) as folder:
-            kernel = Kernel(self.sandbox, folder)
-            kernel.close()
-        if not kernel.gaps:
-            return ""
-        return (
-            f"This system cannot fully confine students' code: it can {'; '.join(kernel.gaps)}. "
-            "Grade work that you do not trust on a recent Linux."
-        )
+        """A warning if this machine cannot confine students' code, and otherwise ""."""
+        if gaps := probe.gaps(self.sandbox):
+            return f"This machine cannot fully confine students' code: it can {'; '.join(gaps)}."
+        return ""
 
     def prove(self, assignment: Assignment) -> Proof:
         """Do this once, and grade with the manifests that it gives."""

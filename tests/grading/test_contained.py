@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from autograder.sandbox.guard import landlock
-from autograder.sandbox.guard.policy import Gap, readable
+from autograder.sandbox.guard.policy import readable
 from tests.course import AUTOMATIC_POINTS, ROOT, filled, mistaken, solution
 from tests.grading.edits import append, cell, flags, insert, printed, scores
 
@@ -226,19 +226,12 @@ def confined(scratch, before, after):
         "from autograder.sandbox.guard import confine, landlock, policy, seccomp\n"
         f"{before}\n"
         f"rules = policy.readable([]) + [policy.Readable({str(scratch.parent / 'open')!r}, 1, 0)]\n"
-        f"gaps = confine(policy.Policy(policy.Limits(), rules), {str(scratch)!r})\n{after}"
+        f"confine(policy.Policy(policy.Limits(), rules), {str(scratch)!r})\n{after}"
     )
     scratch.mkdir()
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     return ran.stdout
-
-
-def test_a_system_without_guards_says_what_is_open(tmp_path):
-    absent = "landlock._CREATE_RULESET = 9999; seccomp.prepared = lambda: None"
-    said = confined(tmp_path / "scratch", absent, "print(*gaps)")
-    assert Gap.FILES in said
-    assert Gap.NETWORK in said
 
 
 @needs_guards

@@ -7,7 +7,9 @@ from autograder.sandbox.guard.policy import Gap, Policy
 
 
 def confine(policy: Policy, scratch: str) -> list[Gap]:
-    """Locks the calling process in. Returns what it can still do, for want of a guard."""
+    """Locks the calling process in. Returns the limits that it lacks; `probe.py` tries the rest."""
     if sys.platform != "win32":
         posix.confine(policy.limits)
-    return linux.confine(policy, scratch) if sys.platform == "linux" else list(Gap)
+    if sys.platform == "linux":
+        return linux.confine(policy, scratch)
+    return [Gap.MEMORY, Gap.PROCESSES]

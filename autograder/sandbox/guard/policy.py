@@ -18,7 +18,8 @@ _SYSTEM = (
 
 
 class Gap(StrEnum):
-    FILES = "read and change your files, the solutions among them"
+    READ = "read your files, the solutions among them"
+    WRITE = "change your files"
     NETWORK = "use the network and leave processes behind"
     MEMORY = "use any amount of memory"
     PROCESSES = "start any number of processes"
@@ -35,8 +36,6 @@ class Readable(NamedTuple):
 class Policy:
     limits: Limits
     readable: list[Readable]
-    owner: int | None = None
-    """The user and group that children run as, where that is not the grader's own."""
 
     def lets_read(self, path: Path) -> bool:
         allowed = {rule.path for rule in self.readable if rule.content}
