@@ -100,6 +100,7 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         from autograder.course.text_source import write_notebooks
         from autograder.release import exercises
         from autograder.release.folder import changes, write_release
+        from autograder.release.leaks import check_assignment
         from autograder.settings import Settings
 
         course = Course.find()
@@ -114,6 +115,7 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
         assignments = [load_assignment(course, name, afresh=True) for name in names]
         for assignment in assignments:
             require_released_seed(course, assignment, adding=True)
+            check_assignment(course, assignment)
         files = exercises.released_files(assignments)
         plan = changes(files, folder, only)
         if check:
@@ -144,10 +146,13 @@ def release(check: bool, handout: Path | None, wanted: tuple[str, ...]) -> None:
 @click.argument("name")
 def new(name: str) -> None:
     """Start an assignment, as a Markdown file that already releases."""
-    from autograder.course.folder import Course
+    from autograder.course.folder import PRIVATE_NAMES, Course
     from autograder.course.text_source import start_assignment
+    from autograder.release.leaks import require_ignored
 
-    show(f"Wrote {nearby(path)}" for path in start_assignment(Course.find(), name))
+    course = Course.find()
+    require_ignored(course, PRIVATE_NAMES)
+    show(f"Wrote {nearby(path)}" for path in start_assignment(course, name))
     show([f"Edit it, and try it with: autograder release --assignment {name}"])
 
 

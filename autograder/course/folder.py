@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from autograder.model.errors import GraderError
 
 CONFIG_FILE = "nbgrader_config.py"
 TEXT_SUFFIX = ".source.md"
+PRIVATE_NAMES = ("questions.toml", "answers", f"*{TEXT_SUFFIX}")
 
 
 @dataclass(frozen=True)
@@ -66,14 +68,19 @@ class Course:
             raise GraderError(f"There is no assignment in {self.source_folder}.")
         return found
 
+    def private_files(self, assignment: str) -> list[Path]:
+        """What lies beside an assignment's notebooks for the author and the grader alone."""
+        folder = self.source_folder / assignment
+        catalogue, _, text = PRIVATE_NAMES
+        # With no catalogue, a folder called "answers" is the course's own affair.
+        names = PRIVATE_NAMES if (folder / catalogue).exists() else (catalogue, text)
+        return [path for name in names for path in sorted(folder.rglob(name))]
+
     def source_files(self, assignment: str) -> list[Path]:
         """The files of an assignment that students get: its notebooks and what supports them."""
-        from autograder.checks.catalogue import ANSWERS_FOLDER, CATALOGUE_FILE
-
         folder = self.source_folder / assignment
-        ignored = [*self.layout.ignore, CATALOGUE_FILE, f"*{TEXT_SUFFIX}", ".DS_Store"]
-        if (folder / CATALOGUE_FILE).exists():
-            ignored.append(ANSWERS_FOLDER)
+        private = (escape(path.name) for path in self.private_files(assignment))
+        ignored = [*self.layout.ignore, *private, ".DS_Store"]
         return [
             path
             for path in sorted(folder.rglob("*"))

@@ -27,6 +27,8 @@ def _steps(course: Course) -> list[Any]:
 
 def prepare(course: Course, path: Path) -> Template:
     notebook = read_source(path)
+    _require_python(notebook, path)
+    _refuse_copies(course, notebook, path)
     solutions = {cells.grade_id(c): c.source for c in notebook.cells if cells.is_answer(c)}
     resources: dict[str, Any] = {
         "nbgrader": {"assignment": path.parent.name, "notebook": path.stem},
@@ -50,6 +52,30 @@ def prepare(course: Course, path: Path) -> Template:
     if personal := resources.get("personal"):
         solutions[personal.name] = personal.solutions[0]
     return replace(Template.of(path.stem, master, notebook, solutions), personal=personal)
+
+
+def _require_python(notebook: cells.Notebook, path: Path) -> None:
+    if language := cells.other_language(notebook.metadata):
+        raise GraderError(f"{path} is a notebook in {language}, and only Python is graded.")
+
+
+def _refuse_copies(course: Course, notebook: cells.Notebook, path: Path) -> None:
+    """Such as Jupyter's `a-Copy1.ipynb`, which would go out, and double the marks."""
+
+    def questions(of: cells.Notebook) -> set[tuple[str, str]]:
+        asked = (cell for cell in of.cells if cells.is_answer(cell) or cells.is_test(cell))
+        return {(cells.grade_id(cell), cell.source.strip()) for cell in asked}
+
+    own = questions(notebook)
+    for other in course.source_files(path.parent.name):
+        if other.suffix == ".ipynb" and other != path:
+            shared = own & questions(read_source(other, validate=False))
+            if shared and 2 * len(shared) >= len(own):
+                original, spare = sorted([path, other], key=lambda each: len(each.name))
+                raise GraderError(
+                    f"{spare} is a copy of {original.name}, so each question would count twice. "
+                    "Move it out of the assignment's folder."
+                )
 
 
 def _drop_unused_pictures(cell: cells.Cell) -> None:

@@ -13,6 +13,7 @@ from autograder.gradescope.pins import distributions_for, pinned_requirements
 from autograder.notebooks import cells
 from autograder.release import bundle
 from autograder.release.exercises import released_files
+from autograder.release.leaks import check_assignment
 from autograder.settings import Settings
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -23,6 +24,7 @@ def write_archive(course: Course, name: str, output: Path) -> tuple[float, float
     runnable_here(course, [name], print)
     assignment = load_assignment(course, name)
     require_released_seed(course, assignment)
+    check_assignment(course, assignment)  # A test that is not hidden is shown in feedback.
     settings = Settings.of(course)
     imported = distributions_for(assignment, settings.private_packages)
     requirements = pinned_requirements([*settings.gradescope_packages, *imported])

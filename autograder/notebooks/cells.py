@@ -5,7 +5,7 @@ import builtins
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from types import CodeType
 from typing import Any, TypeAlias
@@ -66,6 +66,15 @@ def is_frozen_checker(cell: Cell) -> bool:
 
 def is_marked_by_hand(cell: Cell) -> bool:
     return points(cell) is not None and not is_test(cell)
+
+
+def other_language(metadata: Any) -> str:
+    """The language that a notebook's metadata names, unless that is Python. It may be damaged."""
+    for table, key in (("kernelspec", "language"), ("language_info", "name")):
+        with suppress(KeyError, TypeError, AttributeError):
+            name = metadata[table][key].strip()
+            return "" if "python" in name.lower() else str(name[:20])
+    return ""
 
 
 def fold(cell: Cell) -> None:

@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 from autograder.course.folder import Course
 from autograder.model.errors import GraderError
 from autograder.release import bundle
+from autograder.release.leaks import check_published
 from autograder.settings import Handout
 
 
@@ -17,12 +18,17 @@ def write_handout(
     course: Course, handout: Handout, released: dict[Path, bytes], output: Path
 ) -> None:
     _build(course, handout.build)
-    files = {Path("exercises", name).as_posix(): data for name, data in released.items()}
+    files: dict[str, bytes] = {}
     for name, source in handout.files.items():
         files |= _public_files(course, name, source)
     packages = sorted({"autograder", *handout.packages})
     for package in packages:
         files |= bundle.folder_files(bundle.package_folder(package), f"src/{package}")
+    # What `autograder new` starts from has a solution, which the course may have kept.
+    files = {name: data for name, data in files.items() if "/course/starter/" not in name}
+    remedy = "Take it out of what c.Autograder.handout names. No zip was written."
+    check_published(course, ((f"The handout's {n}", data) for n, data in files.items()), remedy)
+    files |= {Path("exercises", name).as_posix(): data for name, data in released.items()}
     files["pyproject.toml"] = _project(packages, handout.requirements).encode()
     top = f"{course.layout.course_id or 'course'}-handout"
     bundle.write_zip(output, {f"{top}/{name}": data for name, data in files.items()})
