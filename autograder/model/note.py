@@ -43,6 +43,7 @@ class Kind(Enum):
     FILE_RENAMED = "{file} cannot have that name on the grader's system, and was kept as {kept}."
     NOTEBOOK_MISSING = "This notebook was not handed in, and scores 0."
     FILE_MISSING = "{file} is the student's to write, and was not handed in."
+    FILE_TAKEN_AS = "{file} was taken to be {expected}."
     OLD_FORMAT = "The notebook is in an older format, and was converted."
     BYTE_ORDER_MARK = "The file began with a byte-order mark, which was ignored."
     OTHER_KERNEL = "It names the kernel {kernel!r}; the course's Python was used."
@@ -81,15 +82,36 @@ class Kind(Enum):
         "It may need another version of a library than the grader's: {error}",
         Audience.INSTRUCTOR,
     )
+    FILE_NOT_FOUND = (
+        "It opens a file that is not there. Give each path from the notebook's folder, "
+        "and hand in any file of your own."
+    )
     NOT_ALLOWED = "It tries something that the grader does not allow."
     GRADER_FAILED = "The grader failed on it: {error}"
 
     # Doubts, which are told only if marks are at stake.
-    READ_ONLY_CHANGED = "{name} was changed in a read-only cell."
-    DEFINED_TWICE = "{name} is defined in more than one way."
-    NAME_REUSED = "The name of the function {name} is given to something else."
-    RENAMED = "{name} is not defined, but {other} is. Renamed?"
-    NEVER_RUN = "{name} is written, but is not valid Python or is never run."
+    READ_ONLY_CHANGED = "{name} was changed in a read-only cell. Use a name of your own for that."
+    DEFINED_TWICE = "{name} is defined in more than one way. Keep one, and delete the others."
+    NAME_REUSED = (
+        "The name of the function {name} is given to something else. Give that another name."
+    )
+    NAME_TAKEN = (
+        "An answer's cell gives {name} a new meaning, and all of that cell is run. "
+        "If your code needs the old {name}, call yours something else."
+    )
+    IMPORTS_EVERYTHING = (
+        "An answer's cell has `from {module} import *`, which can replace functions such as max. "
+        "Import only the names that you need."
+    )
+    STUB_LEFT = (
+        "In {name}, `raise NotImplementedError()` stands above other code, which never runs. "
+        "Delete that line."
+    )
+    RENAMED = "{name} is not defined, but {other} is. Renamed? Keep the name that was given."
+    NEVER_RUN = (
+        "{name} is written, but is not valid Python or is never run. "
+        "Put it in a code cell, and run that cell."
+    )
 
     # Personal questions.
     VERSION = "The personal part was graded as version {number}, for the id “{id}”."

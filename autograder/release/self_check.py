@@ -29,10 +29,11 @@ def check_notebook(path: Path, launcher: Launcher, timeout: float | None) -> Res
         course = Course.find()
     settings = Settings.of(course, timeout)
     try:
-        saved = read_notebook(path, settings.limits.file_mb).cells
+        read = read_notebook(path, settings.limits.file_mb)
     except Unreadable as cause:
         raise GraderError(f"{path} {cause}.") from None
 
+    saved = read.cells
     released = _released_copy(course, saved, path)
     notebook = read_source(released) if released else _own_tests(saved)
     tests = {cells.grade_id(c) for c in notebook.cells if cells.is_test(c) and statements(c.source)}
@@ -58,6 +59,8 @@ def check_notebook(path: Path, launcher: Launcher, timeout: float | None) -> Res
     if not released:
         result.notes = []  # They would compare the notebook with itself.
     result.questions = [question for question in result.questions if question.id in tests]
+    if read.not_python and all(question.failure for question in result.questions):
+        raise GraderError(f"{path} {read.not_python}.")
     return result
 
 

@@ -23,6 +23,8 @@ def note_doubts(draft: Draft) -> None:
         draft.doubt(Kind.DEFINED_TWICE, name=name)
     for name in sorted(set(_reused(running)) & draft.answer_names):
         draft.doubt(Kind.NAME_REUSED, name=name)
+    for name in sorted(set(_cut_short(running))):
+        draft.doubt(Kind.STUB_LEFT, name=name)
     for cell in filter(lambda cell: cell.is_answer and cell.is_code, touched):
         stubs = syntax.names_bound(filter(syntax.is_stub, syntax.statements(cell.released)))
         written = _versions(syntax.statements(cell.fullest)).keys() - real_names(cell.released)
@@ -52,6 +54,16 @@ def _rivals(versions: Versions, draft: Draft) -> list[str]:
         for name in in_use
         if len({syntax.unparse([node]) for node in versions[name]}) > max(1, len(solved[name]))
     )
+
+
+def _cut_short(body: list[ast.stmt]) -> Iterator[str]:
+    """The functions in which the stub's last line was left above the student's own."""
+    for node in (inner for statement in body for inner in ast.walk(statement)):
+        if isinstance(node, ast.FunctionDef) and any(
+            isinstance(line, ast.Raise) and "NotImplementedError" in syntax.unparse([line])
+            for line in node.body[:-1]
+        ):
+            yield node.name
 
 
 def _reused(body: list[ast.stmt]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.model.note import Kind, Note
+from autograder.notebooks.cells import other_language
 
 MOST_CELLS = 2000
 
@@ -37,6 +38,8 @@ class SavedCell:
 class SavedNotebook:
     cells: list[SavedCell]
     notes: list[Note]
+    not_python: str = ""
+    """Why it may earn nothing, to follow the file's name, if it names another language."""
 
 
 def _table(value: Any) -> dict[str, Any]:
@@ -81,7 +84,9 @@ def parse_notebook(data: bytes) -> SavedNotebook:
     kernel = _text(_table(_table(document.get("metadata")).get("kernelspec")).get("name"))
     if kernel not in ("", "python3"):
         notes.append(Kind.OTHER_KERNEL.note(kernel=kernel[:40]))
-    return SavedNotebook([_cell(_table(cell)) for cell in saved], notes)
+    language = _text(other_language(document.get("metadata")))
+    not_python = language and f"is a notebook in {language}, and only Python is graded"
+    return SavedNotebook([_cell(_table(cell)) for cell in saved], notes, not_python)
 
 
 def _cell(cell: dict[str, Any]) -> SavedCell:

@@ -5,11 +5,14 @@ Whether it does harm is known only by running it, so nothing is changed here.
 
 import ast
 import builtins
+import re
 
+from autograder.model.note import Kind
 from autograder.notebooks import syntax
 from autograder.repair.draft import Draft, Placed
 
 _BUILT_IN = frozenset(vars(builtins))
+_OFTEN_REPLACED = frozenset("all any max min pow round sum".split())
 
 
 def find_clashes(draft: Draft) -> None:
@@ -29,6 +32,8 @@ def find_clashes(draft: Draft) -> None:
             if could_be_scratch and (taken or imports_everything(node)):
                 draft.clashing_names |= taken
                 continue
+            if cell.is_answer and not cell.is_untouched:
+                _advise(draft, node, taken)
             harmless.append(node)
             if defines and not syntax.is_stub(node):
                 functions |= names
@@ -36,6 +41,19 @@ def find_clashes(draft: Draft) -> None:
                 modules |= {alias.asname or alias.name.split(".")[0] for alias in node.names}
         if len(harmless) < len(body):
             draft.without_scratch[cell] = syntax.unparse(harmless)
+
+
+def _advise(draft: Draft, node: ast.stmt, taken: set[str]) -> None:
+    """No rescue leaves this out, so tell the student what to change, if it may matter."""
+    if not taken and not imports_everything(node):
+        return
+    written = (cell for cell in draft.students_code if not cell.is_untouched)
+    code = "\n".join(cell.fullest for cell in written)
+    called = set(re.findall(r"(?<![\w.])(\w+)[(.]", code))
+    for name in sorted(taken & called - draft.answer_names):
+        draft.doubt(Kind.NAME_TAKEN, name=name)
+    if isinstance(node, ast.ImportFrom) and imports_everything(node) and called & _OFTEN_REPLACED:
+        draft.doubt(Kind.IMPORTS_EVERYTHING, module=node.module or ".")
 
 
 def find_idle_cells(draft: Draft) -> None:

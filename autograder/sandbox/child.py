@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from autograder.checks.checker import where_raised
-from autograder.sandbox import arguments, wire
+from autograder.sandbox import arguments, paths, wire
 from autograder.sandbox.chance import seed_everything
 from autograder.sandbox.guard import confine
 from autograder.sandbox.shell import Shell
@@ -74,6 +74,10 @@ class _Child:
             "value": self._encode(value) if could_be_score else None,
             "error": None if error is None else self.describe(error),
         }
+
+    def forgive_paths(self) -> dict[str, Any]:
+        paths.forgive_paths(self.shell.user_ns)
+        return {}
 
     def get(self, name: str) -> dict[str, Any]:
         return {"value": self._encode(self.shell.find(name))}

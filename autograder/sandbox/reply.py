@@ -64,6 +64,11 @@ class ErrorReport(BaseModel):
     def __str__(self) -> str:
         return f"{self.name}: {self.message}".rstrip(": ")
 
+    @property
+    def said(self) -> str:
+        """A check that ran inside has the student's error as what "came back"."""
+        return self.failure.actual if self.failure else str(self)
+
     def as_failure(self) -> Failure:
         if self.failure:
             return self.failure

@@ -65,13 +65,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class Session:
-    def __init__(self, sandbox: Sandbox, scratch: Path, *, keep: bool) -> None:
+    def __init__(
+        self, sandbox: Sandbox, scratch: Path, *, keep: bool, forgives_paths: bool = False
+    ) -> None:
         """With `keep`, cells' text and pictures come back. Without, nothing is drawn."""
-        self._sandbox, self._scratch = sandbox, scratch
+        self._sandbox, self._scratch, self._forgives_paths = sandbox, scratch, forgives_paths
         self._text = int(sandbox.policy.limits.output_kb * 1000) if keep else 0
         self._pictures = _MOST_PICTURES if keep else 0
         self._output_left = _MOST_OUTPUT
-        self._kernel = Kernel(sandbox, scratch)
+        self._kernel = self._new_kernel()
         self.gaps = self._kernel.gaps
         self._history: list[tuple[str, float]] = []
         self._allowed = 0.0
@@ -160,10 +162,17 @@ class Session:
             self.halt = Halted("It gave a result that cannot be read.")
             raise self.halt from None
 
+    def _new_kernel(self) -> Kernel:
+        kernel = Kernel(self._sandbox, self._scratch)
+        if self._forgives_paths:
+            kernel.allow(self._sandbox.policy.limits.timeout)
+            kernel.ask(cloudpickle.dumps(("forgive_paths",)))
+        return kernel
+
     def _revive(self) -> None:
         """After a kill, bring a new child to where the last one was."""
         while not self._kernel.is_alive:
-            self._kernel = Kernel(self._sandbox, self._scratch)
+            self._kernel = self._new_kernel()
             for index, (source, seconds) in enumerate(self._history):
                 self._kernel.allow(seconds)
                 try:

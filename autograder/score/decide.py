@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.repair.draft import Draft
-from autograder.score.readings import Reading, could_differ, faithful, rescues
+from autograder.score.readings import Reading, could_differ, faithful, misspells_a_path, rescues
 from autograder.score.trial import Outcome, Trial
 
 
@@ -32,5 +32,8 @@ def decide(draft: Draft, trial: Trial, files: Mapping[str, Path]) -> Decision:
         return max(tried, key=lambda outcome: outcome.score)  # The earliest, among equals.
 
     as_written = best_with(others)
-    counted = best_with(rescues(draft, as_written.errors)) if as_written.lost else as_written
+    if not as_written.lost:
+        return Decision(tried[0], as_written, as_written)
+    paths_may_differ = bool(files) and (as_written.missed_a_file or misspells_a_path(draft, files))
+    counted = best_with(rescues(draft, as_written.errors, paths_may_differ=paths_may_differ))
     return Decision(tried[0], as_written, counted)

@@ -72,7 +72,8 @@ def _without_secrets(reading: Reading, lost: list[Placed], draft: Draft, whole: 
         steps = [s for i, s in enumerate(steps) if s.cell.is_test or i <= max(own, default=i)]
     tests = draft.template.manifest.tests
     examples = {name: test for test in lost for name in tests[test.grade_id].functions}
-    return Reading((*steps, *(Step(test, _examples(name)) for name, test in examples.items())))
+    steps += [Step(test, _examples(name)) for name, test in examples.items()]
+    return reading._replace(steps=tuple(steps))
 
 
 def _examples(function: str) -> str:

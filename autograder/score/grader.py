@@ -14,6 +14,7 @@ from autograder.model.row import Status
 from autograder.model.submission import Submission
 from autograder.notebooks.cells import Notebook, working_in
 from autograder.repair.draft import Draft
+from autograder.repair.files import with_usual_names
 from autograder.repair.reading import Unreadable, read_notebook
 from autograder.repair.steps import repair
 from autograder.sandbox import probe
@@ -67,7 +68,7 @@ class Grader:
     def grade(self, submission: Submission, assignment: Assignment) -> Graded:
         given = {PurePosixPath(name).name for name in assignment.support}
         own = [name for name in submission.other_files if PurePosixPath(name).name not in given]
-        drafts = {}
+        drafts, not_python = {}, None
         for template in assignment.templates:
             if path := submission.notebooks.get(template.name):
                 try:
@@ -75,13 +76,19 @@ class Grader:
                 except Unreadable as cause:
                     return failed(submission, Kind.BAD_FILE.note(file=path.name, cause=str(cause)))
                 drafts[template.name] = repair(saved, template, own, submission.student)
-        code = "".join(cell.fullest for draft in drafts.values() for cell in draft.cells)
+                if saved.not_python:
+                    not_python = Kind.BAD_FILE.note(file=path.name, cause=saved.not_python)
+        code = "\n".join(cell.fullest for draft in drafts.values() for cell in draft.cells)
         files = [*submission.extras, *assignment.support]
         if "scipy" in code or any(name.endswith(".py") for name in files):
             self.sandbox.preload(SCIPY)  # Once a class, and with its old names.
         # Tests find the supporting files in a folder that no student's code can write.
         with self.sandbox.scratch(assignment.given) as ours, working_in(ours):
-            return self._grade(submission, assignment, drafts)
+            graded = self._grade(submission, assignment, drafts, code)
+        # Python under another language's kernel is graded as any other, and earns its marks.
+        if not_python and not graded.result.automatic_score:
+            return failed(submission, not_python)
+        return graded
 
     def grade_notebooks(self, notebooks: dict[str, Notebook], assignment: Assignment) -> Result:
         """Grade notebooks that exist only in memory."""
@@ -93,14 +100,17 @@ class Grader:
             return self.grade(submission, assignment).result
 
     def _grade(
-        self, submission: Submission, assignment: Assignment, drafts: dict[str, Draft]
+        self, submission: Submission, assignment: Assignment, drafts: dict[str, Draft], code: str
     ) -> Graded:
-        result = Result(submission=submission, notes=[*submission.notes])
-        absent = sorted(assignment.students_files - submission.extras.keys())
+        theirs, renamings = with_usual_names(
+            submission.extras, assignment.students_files, assignment.given, code
+        )
+        result = Result(submission=submission, notes=[*submission.notes, *renamings])
+        absent = sorted(assignment.students_files - theirs.keys())
         result.notes += [Kind.FILE_MISSING.note(flag=True, file=name) for name in absent]
         notebooks = {}
         # A notebook may read what the one before it wrote. Hidden tests' traces stay in `files`.
-        files = safe_files = submission.extras | assignment.given
+        files = safe_files = theirs | assignment.given
         limit = self.sandbox.policy.limits.timeout
         with contextlib.ExitStack() as folders:
             for template in assignment.templates:
@@ -122,8 +132,8 @@ class Grader:
                 result.questions += written.questions
                 about = template.name if len(assignment.templates) > 1 else ""
                 result.notes += [note.model_copy(update={"notebook": about}) for note in notes]
-        code = (cell.fullest for draft in drafts.values() for cell in draft.students_code)
-        result.packages = {name: installed_version(name) for name in sorted(packages_in(code))}
+        own = (cell.fullest for draft in drafts.values() for cell in draft.students_code)
+        result.packages = {name: installed_version(name) for name in sorted(packages_in(own))}
         return Graded(result, notebooks)
 
 

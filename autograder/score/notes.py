@@ -16,6 +16,7 @@ _TROUBLES = {
     Kind.OUT_OF_MEMORY: re.compile(r"MemoryError|^Stopped: It ended or crashed"),
     Kind.PACKAGE_MISSING: re.compile(r"ModuleNotFoundError"),
     Kind.DISK_FULL: re.compile(r"No space left on device|Disk quota exceeded"),
+    Kind.FILE_NOT_FOUND: re.compile(r"FileNotFoundError"),
     Kind.NOT_ALLOWED: re.compile(r"PermissionError"),
 }
 _OF_A_LIBRARY = re.compile(
@@ -47,16 +48,13 @@ def scoring_notes(
         elif counted.by_test[test].disputed:
             yield Kind.ONLY_INSIDE.note(flag=True, test=test.grade_id)
     if counted.lost:
-        lost = [counted.by_test[test] for test in counted.lost]
-        errors = [error for verdict in lost for error in (verdict.error, *verdict.met) if error]
-        yield from _troubles([*errors, *counted.errors.values()], draft, limit)
+        yield from _troubles(counted.errors_behind_losses, draft, limit)
 
 
 def _troubles(errors: list[ErrorReport], draft: Draft, limit: float) -> Iterator[Note]:
     if any(error.name == "Out of time" for error in errors):
         yield Kind.OUT_OF_TIME.note(flag=True, limit=limit)
-    # A check that ran inside has the student's error as what "came back".
-    said = [error.failure.actual if error.failure else str(error) for error in errors]
+    said = [error.said for error in errors]
     for kind, pattern in _TROUBLES.items():
         if any(map(pattern.search, said)):
             yield kind.note(flag=True)

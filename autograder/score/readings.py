@@ -1,7 +1,7 @@
 """The ways to read a notebook: which code runs, and in what order. Nothing is run here."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from autograder.notebooks import cells, syntax
@@ -19,6 +19,7 @@ class Reading(NamedTuple):
     steps: tuple[Step, ...]
     liberty: str = ""
     """What it leaves out or chooses, in words. Empty for a faithful reading."""
+    forgives_paths: bool = False
 
 
 def faithful(draft: Draft) -> list[Reading]:
@@ -27,7 +28,9 @@ def faithful(draft: Draft) -> list[Reading]:
     return [Reading(order) for order in _orders(steps, draft.template.manifest.tests_can_wait)]
 
 
-def rescues(draft: Draft, errors: Mapping[Placed, ErrorReport]) -> Iterator[Reading]:
+def rescues(
+    draft: Draft, errors: Mapping[Placed, ErrorReport], *, paths_may_differ: bool
+) -> Iterator[Reading]:
     """Readings that take liberties, the smallest first. `errors` are those of a faithful one."""
     code = _code(draft)
     as_written = [Step(cell, cell.runnable) for cell in code]
@@ -46,10 +49,26 @@ def rescues(draft: Draft, errors: Mapping[Placed, ErrorReport]) -> Iterator[Read
     can_wait = draft.template.manifest.tests_can_wait or draft.rearranged
     for liberty, steps in versions.items():
         yield from (Reading(order, liberty) for order in _orders(steps, can_wait))
+    paths = "with each file found by its name, as the code's path to it works only elsewhere"
+    for steps in (as_written, mended) if paths_may_differ else ():
+        liberty = paths if steps is as_written else f"{paths}, and what does not run mended"
+        yield from (Reading(order, liberty, True) for order in _orders(steps, can_wait))
+
+
+def misspells_a_path(draft: Draft, files: Iterable[str]) -> bool:
+    """Whether the student's code has one of these files' names, but not its path."""
+    code = "\n".join(cell.fullest for cell in draft.students_code if not cell.is_untouched)
+    return any(
+        name.rpartition("/")[2].casefold() in code.casefold()
+        and not (f'"{name}"' in code or f"'{name}'" in code)
+        for name in files
+    )
 
 
 def could_differ(reading: Reading, tried: Reading, lost: list[Placed]) -> bool:
     """Whether it could do better than one already tried, which lost these tests."""
+    if reading.forgives_paths != tried.forgives_paths:
+        return True
     if set(reading.steps) != set(tried.steps) or len(reading.steps) != len(tried.steps):
         return True
     if reading.steps == tried.steps or not lost:

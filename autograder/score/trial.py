@@ -49,6 +49,17 @@ class Outcome:
         """Each cell's first."""
         return {step.cell: run.error for step, run in reversed(self.runs.items()) if run.error}
 
+    @property
+    def errors_behind_losses(self) -> list[ErrorReport]:
+        """Those of the lost tests, of the calls that they made, and of the cells."""
+        lost = [self.by_test[test] for test in self.lost]
+        met = [error for verdict in lost for error in (verdict.error, *verdict.met) if error]
+        return [*met, *self.errors.values()]
+
+    @property
+    def missed_a_file(self) -> bool:
+        return any("FileNotFoundError" in error.said for error in self.errors_behind_losses)
+
 
 @dataclass
 class Trial:
@@ -76,7 +87,10 @@ class Trial:
     ) -> Outcome:
         outcome = Outcome(reading, self.folders.enter_context(self.sandbox.scratch(files)))
         clock, judge = Clock(self.sandbox.policy.limits.timeout), None
-        with contextlib.closing(Session(self.sandbox, outcome.folder, keep=keep)) as session:
+        session = Session(
+            self.sandbox, outcome.folder, keep=keep, forgives_paths=reading.forgives_paths
+        )
+        with contextlib.closing(session):
             for step in reading.steps:
                 is_outside = step.cell.is_test and self._place(step) in outside
                 if is_outside and not judge:
