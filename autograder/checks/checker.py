@@ -21,6 +21,7 @@ from autograder.checks.values import FROZEN_NAMES, Raised, Tolerance, differ, pl
 
 CALL_FILE = "<the check>"
 NO_ANSWER = " has no answer yet: it still reaches `raise NotImplementedError()`."
+STUB_ADVICE = ". Delete that line: nothing below it runs."
 SHOWN = "Version {number}, for the id <{id}>"
 _fill = textwrap.TextWrapper(88, break_long_words=False, break_on_hyphens=False).fill
 
@@ -86,7 +87,8 @@ def where_raised(error: BaseException, namespace: dict[str, Any]) -> str:
             if (code.co_code, code.co_names) == (blank.co_code, blank.co_names):
                 return code.co_qualname + NO_ANSWER
             text = traceback.FrameSummary(code.co_filename, line, "").line
-            return f"It stopped in {code.co_name}, at line {line}: {text}".rstrip(": ")
+            where = f"It stopped in {code.co_name}, at line {line}: {text}".rstrip(": ")
+            return where + STUB_ADVICE * (text == "raise NotImplementedError()")
     return ""
 
 
@@ -232,14 +234,27 @@ class Checker:
             return failure
         cases = [case, *(other for other in self.try_examples(name) if other.call != case.call)]
         known = self.diagnose(name, cases)
-        parts = next(iter(self._asked(name, "axes", [])), "")
-        pattern = "" if known else describe(name, cases, parts if isinstance(parts, list) else [])
+        pattern = "" if known else self._pattern(name, cases)
         return failure._replace(
             difference="\n".join(filter(None, [about, failure.difference, pattern])),
             mistake=known.get("name", ""),
             hint=known.get("hint", ""),
             section=known.get("section", ""),
         )
+
+    def _pattern(self, name: str, cases: list[Case]) -> str:
+        """It must hold for the calls of the other visible checks too, which are shown beside it."""
+        tried = list(cases)
+        for call, expected, tolerance in self._asked(name, "visible", []):
+            if all((call, tolerance) != (case.call, list(case.tolerance)) for case in tried):
+                with contextlib.redirect_stdout(io.StringIO()):
+                    actual = self.evaluate(call)
+                # A later check's cell may define what its own call needs.
+                if not (isinstance(actual, Raised) and isinstance(actual.error, NameError)):
+                    tried.append(Case(call, actual, expected, Tolerance(*tolerance)))
+        parts = next(iter(self._asked(name, "axes", [])), "")
+        parameters = self._asked(name, "parameters", [])
+        return describe(name, tried, parts if isinstance(parts, list) else [], parameters)
 
     def _report(self, name: str, case: Case) -> Failure:
         """What happened on this one call."""

@@ -30,11 +30,12 @@ from autograder.notebooks.cells import Cell, Notebook
 _CHECKER_FILES = ("values.py", "patterns.py", "checker.py")
 _OWN_IMPORT = re.compile(r"^from autograder\..*\n", re.MULTILINE)
 _CHECKER_CELL = """\
-# @title The checker. Run this cell; you need not read it.
-# The long line is the code that checks your answers and gives hints, compressed.
+# @title The checker, which tests your answers and gives hints. Run this cell as it is.
+# The long line is its Python code, compressed. To read it, run print(checker.source) afterwards.
 import base64, zlib
 checker = {{"__name__": "checker"}}
-exec(zlib.decompress(base64.b64decode("{packed}")), checker)
+checker["source"] = zlib.decompress(base64.b64decode("{packed}")).decode()
+exec(checker["source"], checker)
 {ending}"""
 
 
@@ -134,6 +135,7 @@ def _checker_source(questions: dict[str, Any]) -> str:
     """A few lines, since some editors show a folded cell whole."""
     code = "\n".join(files(__package__).joinpath(n).read_text("utf-8") for n in _CHECKER_FILES)
     code = f"{_OWN_IMPORT.sub('', code)}\nQUESTIONS = {literal(questions)}\n"
+    code += "Checker.source = source\n"
     packed = base64.b64encode(zlib.compress(code.encode(), 9)).decode()
     return _CHECKER_CELL.format(packed=packed, ending=cells.CHECKER_ENDING)
 

@@ -1,11 +1,14 @@
 """Runs a question's examples and known mistakes, and proves that each draws its own hint."""
 
+import ast
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from autograder.checks.catalogue import Mistake, Question
 from autograder.checks.checker import Checker
-from autograder.checks.literal import rounded
+from autograder.checks.literal import literal, rounded
 from autograder.checks.patterns import Case
 from autograder.checks.recording import RecordingChecker
 from autograder.checks.values import Raised, show
@@ -25,6 +28,8 @@ def freeze_question(
     frozen: dict[str, Any] = checker.questions[name] | {
         "examples": rounded(examples, *precision),
         "calls": calls,
+        "visible": list(_visible_cases(name, checker)),
+        "parameters": _parameters(name, solution),
         "mistakes": [],
     }
     released, trials = Checker({}, {name: frozen}), []
@@ -55,6 +60,22 @@ def freeze_question(
                 "plain data, or an error whose message holds its `says`."
             )
     return frozen
+
+
+def _visible_cases(name: str, checker: RecordingChecker) -> Iterator[list[Any]]:
+    """Each call with its value and tolerance, unless that value cannot be written down."""
+    for asked, cases, tolerance in checker.checks:
+        for call, expected in cases.items() if asked == name and name in "".join(cases) else ():
+            with suppress(GraderError):
+                literal(expected)
+                yield [call, rounded(expected, digits=12), list(tolerance)]
+
+
+def _parameters(name: str, solution: str) -> list[str]:
+    for node in syntax.statements(solution):
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            return [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
+    return []
 
 
 def _answered_with(

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from autograder.checks.values import Difference, Raised, Tolerance, differ, differences, show
@@ -20,7 +21,7 @@ class Case(NamedTuple):
         return list(differences(self.actual, self.expected, self.tolerance))
 
 
-def describe(name: str, cases: list[Case], parts: list[str]) -> str:
+def describe(name: str, cases: list[Case], parts: list[str], parameters: list[str]) -> str:
     """`parts` names the entries of a result that always has the same ones."""
     cases = [case for case in cases if name in case.call]
     faults = [fault for case in cases for fault in case.faults()]
@@ -28,7 +29,7 @@ def describe(name: str, cases: list[Case], parts: list[str]) -> str:
         return ""
     seen = [
         _same_result(cases) or _order(cases) or _length(faults) or _size(faults, cases[0]),
-        _right_argument(name, cases),
+        _right_argument(name, cases, parameters),
         _right_parts(faults, parts),
     ]
     text = "; ".join(filter(None, seen))
@@ -80,15 +81,24 @@ def _size(faults: list[Difference], case: Case) -> str:
     return ""
 
 
-def _right_argument(name: str, cases: list[Case]) -> str:
-    groups: dict[str, list[Case]] = {}
+def _arguments(name: str, call: str, parameters: list[str]) -> dict[str, Any]:
+    """Those that the call spells out, by their parameters' names."""
+    given: dict[Any, ast.expr] = {}
+    for node in ast.walk(ast.parse(call.strip())):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == name:
+            placed = takewhile(lambda x: not isinstance(x, ast.Starred), node.args)
+            given = dict(zip(parameters, placed, strict=False))
+            given |= {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
+            break
+    return {key: x.value for key, x in given.items() if isinstance(x, ast.Constant)}
+
+
+def _right_argument(name: str, cases: list[Case], parameters: list[str]) -> str:
+    by_value: dict[tuple[str, Any], list[Case]] = {}
     for case in cases:
-        for node in ast.walk(ast.parse(case.call.strip())):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) == name:
-                for place, given in enumerate(node.args, start=1):
-                    if isinstance(given, ast.Constant):
-                        groups.setdefault(f"{given.value!r} as argument {place}", []).append(case)
-                break
+        for argument in _arguments(name, case.call, parameters).items():
+            by_value.setdefault(argument, []).append(case)
+    groups = {f"{key}={value!r}": group for (key, value), group in by_value.items()}
     right = {
         words: len(group) for words, group in groups.items() if not any(map(Case.faults, group))
     }

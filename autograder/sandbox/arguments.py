@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+_MOST_HOOKS = 100
+
 
 class _Kind(NamedTuple):
     read: Callable[[Any], Any]
@@ -26,6 +28,20 @@ def _array_of(tensor: Any) -> Any:
     return tensor.detach().numpy()
 
 
+def _read_module(module: Any) -> Any:
+    tensors = {name: _array_of(tensor) for name, tensor in module.state_dict().items()}
+    return [tensors, [len(part._forward_hooks) for part in module.modules()]]
+
+
+def _write_module(module: Any, state: Any) -> None:
+    """A hook that was left on comes back as one that does nothing, so a test can count them."""
+    arrays, hooks = state
+    module.load_state_dict({name: sys.modules["torch"].as_tensor(x) for name, x in arrays.items()})
+    for part, count in zip(module.modules(), hooks, strict=False):
+        for _ in range(len(part._forward_hooks), min(count, _MOST_HOOKS)):
+            part.register_forward_hook(lambda *_: None)
+
+
 _CONTAINER = _Kind(lambda container: container, _refill)
 _ARRAY = _Kind(lambda array: array, np.copyto)
 _GENERATOR = _Kind(
@@ -33,12 +49,7 @@ _GENERATOR = _Kind(
     lambda rng, state: setattr(rng.bit_generator, "state", state),
 )
 _TENSOR = _Kind(_array_of, lambda tensor, state: np.copyto(_array_of(tensor), state))
-_MODULE = _Kind(
-    lambda module: {name: _array_of(tensor) for name, tensor in module.state_dict().items()},
-    lambda module, state: module.load_state_dict(
-        {name: sys.modules["torch"].as_tensor(array) for name, array in state.items()}
-    ),
-)
+_MODULE = _Kind(_read_module, _write_module)
 
 
 def _kind_of(value: Any) -> _Kind | None:

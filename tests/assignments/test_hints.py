@@ -114,7 +114,7 @@ def test_the_failed_check_itself_must_fit_the_mistake(grade):
     [
         ("input_spread**2", "9 * input_spread**2", "each wrong number is about 3 times the right"),
         ("input_spread**2", "9 * input_spread**2", "all are right in weight spreads"),
-        ("2 / (fan_in + fan_out)", "7 / fan_out", "with 'he' as argument 2 are right"),
+        ("2 / (fan_in + fan_out)", "7 / fan_out", "with scheme='he' are right"),
     ],
 )
 def test_an_unknown_mistake_is_described(grade, old, new, pattern):
