@@ -19,6 +19,7 @@ from tests.site.editing import (
     download,
     graded,
     open_page,
+    open_saved,
     run,
     write,
 )
@@ -129,11 +130,24 @@ def test_a_personal_question_is_solved_and_graded_on_the_version_shown(page, url
     for name, text in right_answers(FIRST).items():
         write(page, name, text)
     expect(run(page, personal.name, personal.solutions[number])).to_contain_text("Type your id")
+    download(page, tmp_path)
+    status = page.locator(".editor-files .editor-status").last
+    expect(status).to_contain_text("Still blank: your student id.")
     shown = run(page, "student_id", personal.id_cell("s123"))
     expect(shown).to_contain_text(f"Version {number + 1}, for the id <s123>")
     expect(shown).to_contain_text(personal.frozen[number]["yours"])
     expect(run(page, personal.name)).to_contain_text(ALL_PASSED)
+    assert personal.version_for("s132") != number
+    write(page, "student_id", personal.id_cell("s132"))
+    page.reload()
     saved = download(page, tmp_path)
+    expect(status).to_contain_text("marked on the version that you read, for the id s123.")
     assert float(graded(saved, course)["score"]) == automatic_marks(saved) == 22
+
+    expect(run(page, "student_id")).to_contain_text("for the id <s132>")
+    expect(open_saved(page, saved)).to_contain_text("Opened")
+    write(page, "student_id", personal.id_cell("s123"))
+    assert "for the id <s123>" in download(page, tmp_path).read_text("utf-8")
+    expect(status).to_have_text(f"Downloaded {saved.name}. Every part has an answer.")
     another = personal.solutions[number - 1]
     expect(run(page, personal.name, another)).to_contain_text("0 of 1 visible checks passed")

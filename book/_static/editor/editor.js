@@ -3,6 +3,7 @@ import { Draft } from "./draft.js";
 import { fillIn, readSaved, sourceOf } from "./notebook.js";
 import { Panel } from "./panel.js";
 import { Python } from "./python.js";
+import { ID_CELL, Version } from "./version.js";
 
 const exercise = JSON.parse(document.getElementById("editor-exercise").textContent);
 const { notebook } = exercise;
@@ -18,6 +19,8 @@ const parts = [...document.querySelectorAll("[data-part]")].map((element) => {
   return part;
 });
 const editable = parts.filter((part) => part.draft);
+const idPart = editable.find((part) => part.name === ID_CELL && !part.is_answer && sourceOf(notebook.cells[part.cell]).includes("show_version"));
+const version = idPart && (idPart.version = new Version(`version:${pathname}`, idPart.draft));
 
 /** The code cells down to this part's last check, as runner.py takes them. */
 function cellsFor({ cell, checks }) {
@@ -44,12 +47,17 @@ function download() {
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
   downloaded = allText();
   const blank = editable.filter((part) => part.is_answer && part.draft.isBlank).map((part) => part.name);
-  return `Downloaded ${name}. ${blank.length ? `Still blank: ${blank.join(", ")}.` : "Every part has an answer."}`;
+  if (version && !version.typed) blank.push("your student id");
+  const state = blank.length ? `Still blank: ${blank.join(", ")}.` : "Every part has an answer.";
+  return [`Downloaded ${name}.`, state, version?.remark].filter(Boolean).join(" ");
 }
 
 async function open(file) {
   const { answers, remarks } = await readSaved(file, notebook, editable);
-  for (const [part, text] of answers) part.draft.replace(text);
+  for (const [part, cell] of answers) {
+    part.draft.replace(sourceOf(cell));
+    part.version?.opened(cell);
+  }
   return [`Opened ${file.name}. Any work that it replaced is under “Earlier drafts”.`, ...remarks].join(" ");
 }
 

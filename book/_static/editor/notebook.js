@@ -7,7 +7,10 @@ const nameOf = (cell) => cell.metadata?.nbgrader?.grade_id;
 
 export function fillIn(released, parts) {
   const notebook = structuredClone(released);
-  for (const { cell, draft } of parts) notebook.cells[cell].source = draft.text.split(/(?<=\n)/);
+  for (const { cell, draft, version } of parts) {
+    notebook.cells[cell].source = draft.text.split(/(?<=\n)/);
+    if (version) notebook.cells[cell].outputs = version.outputs;
+  }
   return `${JSON.stringify(notebook, null, 1)}\n`;
 }
 
@@ -32,7 +35,7 @@ function findAnswer(saved, released, draft) {
   return copies.findLast((cell) => !draft.isBlankText(sourceOf(cell))) ?? copies[0];
 }
 
-/** Give each part's text in the file, and remarks on what the page has no place for. */
+/** Give each part's cell in the file, and remarks on what the page has no place for. */
 export async function readSaved(file, released, parts) {
   const saved = await cellsOf(file);
   const found = new Map(parts.map((part) => [part, findAnswer(saved, released.cells[part.cell], part.draft)]));
@@ -53,7 +56,7 @@ export async function readSaved(file, released, parts) {
     pictures && "Its pasted pictures are left out.",
   ];
   return {
-    answers: [...found].filter(([, cell]) => cell).map(([part, cell]) => [part, sourceOf(cell)]),
+    answers: [...found].filter(([, cell]) => cell),
     remarks: remarks.filter(Boolean),
   };
 }

@@ -91,6 +91,7 @@ export class Panel {
     results.replaceChildren();
     try {
       const report = await python.run(cells, (progress) => this.#say(progress));
+      this.#part.version?.ran(report.printed);
       this.#last = { cells: JSON.stringify(cells), summary: showReport(results, report, { ...this.#part, isBlank }, sections) };
       this.markIfStale();
     } catch (error) {
