@@ -5,10 +5,11 @@ services:
       context: .
       dockerfile: container/Dockerfile
     network_mode: none
+    ipc: none
     init: true
     volumes:
-      - .:/course:ro
-      - ./grading:/course/grading
+      - .:/private/course:ro
+      - ./grading:/private/course/grading
     security_opt:
       - no-new-privileges:true
     mem_limit: 4g

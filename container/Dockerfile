@@ -1,21 +1,35 @@
 # The grader and its pinned packages. The course itself is mounted when it runs: see compose.yaml.
-FROM python:3.11-slim-bookworm
+FROM debian:bookworm-slim
 
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libseccomp2 \
-    && rm -rf /var/lib/apt/lists/*
+    && apt-get install --yes --no-install-recommends ca-certificates libseccomp2 python3-venv \
+    && rm -rf /var/lib/apt/lists/* \
+    && python3 -m venv /opt/grader
+ENV PATH=/opt/grader/bin:$PATH LANG=C.UTF-8
 
-COPY requirements.txt /tmp/initlab/
-RUN pip install --no-cache-dir -r /tmp/initlab/requirements.txt
+COPY requirements.txt /tmp/
+RUN pip install --no-cache-dir -r /tmp/requirements.txt
 
-# Assignment 7 needs PyTorch: set this to 2.13.0.
-ARG TORCH=""
+# Assignment 7 needs PyTorch. Its own index has the CPU build, and PyPI several GB of CUDA.
+ARG TORCH=2.13.0
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN if [ -n "$TORCH" ]; then \
-    pip install --no-cache-dir --index-url https://download.pytorch.org/whl/cpu "torch==$TORCH"; fi
+    pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" "torch==$TORCH" \
+    && pip install --no-cache-dir -c /tmp/requirements.txt "torch==$TORCH"; fi
 
-# The source is lent for this one step, so that no copy of it lies where students' code could look.
-RUN --mount=type=bind,target=/tmp/source pip install --no-cache-dir --no-deps /tmp/source \
+# The source is lent for this one step, and the two packages that hold answers are taken out.
+# A course made by `initlab new` has the grader in container/grader.
+RUN --mount=type=bind,target=/tmp/source cd /tmp/source \
+    && if [ -d container/grader ]; then cd container/grader; fi \
+    && pip install --no-cache-dir --no-deps . \
+    && rm -rf /opt/grader/lib/python3*/site-packages/initlab \
+    && pip uninstall --yes anyinit \
     && python -c "import matplotlib.pyplot"
 
-WORKDIR /course
+# Where Docker's Linux has no Landlock, students' code runs as a user who owns nothing. That user
+# cannot pass through /private to the course, or write anywhere but in a folder of its own.
+RUN mkdir -m 700 /private && chmod 711 /tmp /var/tmp /run/lock
+ENV AUTOGRADER_OWN_USER=1
+
+WORKDIR /private/course
 ENTRYPOINT ["autograder"]

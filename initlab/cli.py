@@ -50,15 +50,27 @@ def report(name: str, depth: int) -> None:
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-def new(folder: Path) -> None:
-    """Write a working copy of the course into a new or empty folder."""
-    from initlab.working_copy import write_working_copy
+@click.option(
+    "--practice", is_flag=True, help="No personal questions, for marks that do not count."
+)
+def new(folder: Path, practice: bool) -> None:
+    """Write your own copy of the course into a new or empty folder."""
+    from initlab.working_copy import SEED_FILE, make_personal, write_working_copy
 
     try:
         write_working_copy(folder)
+        if not practice:
+            click.echo("Drawing and checking your personal questions. This takes a few minutes.")
+            if not make_personal(folder):
+                raise click.ClickException(
+                    f"The course is in {folder}, but its personal questions are not released. "
+                    "Mend what is said above, and run `autograder release` there."
+                )
     except OSError as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Wrote the course to {folder}. Its README.md lists the commands.")
+    if not practice:
+        click.echo(f"Keep a private copy of {folder / SEED_FILE}: grading needs it.")
 
 
 def _profile(name: str, depth: int | None) -> "ActivationProfile":

@@ -3,8 +3,12 @@
 The wheel's build runs this file before anything is installed, so it imports no dependency.
 """
 
+import secrets
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
+from importlib.metadata import version
 from pathlib import Path
 
 # Inside the package, which the grader hides from students' code.
@@ -12,9 +16,24 @@ PACKED_COURSE = "_course"
 
 _PARTS = (
     ".gitattributes .gitignore LICENSE _config.yml _toc.yml nbgrader_config.py "
-    "book docs exercises solutions"
+    "book compose.yaml container docs exercises requirements.txt solutions"
 ).split()
 _GENERATED = ("node_modules", "_build", "__pycache__")
+SEED_FILE = "personal-seed.txt"
+_GRADER_PROJECT = """\
+# The grader that `initlab new` was installed with, for container/Dockerfile.
+[build-system]
+requires = ["hatchling"]
+build-backend = "hatchling.build"
+
+[project]
+name = "initlab"
+version = "{version}"
+scripts.autograder = "autograder.cli:main"
+
+[tool.hatch.build.targets.wheel]
+packages = ["autograder"]
+"""
 
 
 def course_files(root: Path) -> Iterator[Path]:
@@ -45,9 +64,24 @@ def write_working_copy(folder: Path) -> None:
         raise FileExistsError(f"{folder} exists and is not an empty folder. Nothing was written.")
     files = {name: sources[0] / name for name in course_files(sources[0])}
     files[Path("README.md")] = package / "data" / "working-copy.md"
+    grader = Path("container", "grader")
+    for path in _files_in(package.parent / "autograder"):
+        files[grader / path.relative_to(package.parent)] = path
     for name, source in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, folder / name)
+    project = _GRADER_PROJECT.format(version=version("initlab"))
+    (folder / grader / "pyproject.toml").write_text(project, "utf-8")
+
+
+def make_personal(folder: Path) -> bool:
+    """Gives the course a seed of its own, and releases it. Returns whether that went well."""
+    (folder / SEED_FILE).write_text(f"{secrets.token_hex(16)}\n", "utf-8")
+    # As a command, since neither package imports the other.
+    release = [sys.executable, "-m", "autograder", "release"]
+    ran = subprocess.run(release, cwd=folder, stdout=subprocess.DEVNULL, check=False)
+    shutil.rmtree(folder / "grading" / "replaced-exercises", ignore_errors=True)
+    return ran.returncode == 0
 
 
 def _is_course(folder: Path) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from autograder.checks.catalogue import ANSWERS_FOLDER, read_catalogue
+from autograder.checks.personal import ID_CELL
 
 Notebook = dict[str, Any]
 
@@ -89,6 +90,12 @@ class Author:
         mistakes = read_catalogue(SOURCE)[FUNCTION].mistakes
         self.wrong = {mistake.name: mistake.applied_to(solution) for mistake in mistakes}
         self._deep_stack = _unmarked(solved["deep_stack"]["source"])
+        self.personal = None
+        if ID_CELL in self.released:  # In a course made by `initlab new`.
+            from autograder.course.assignment import load_assignment
+            from autograder.course.folder import Course
+
+            self.personal = load_assignment(Course.find(SOURCE), SOURCE.name).templates[0].personal
 
     def notebook(self, number: int, code: str, *, explained: bool = True) -> Notebook:
         draw = random.Random(number)
@@ -102,6 +109,13 @@ class Author:
             f'print({FUNCTION}([{number + 2}, {draw.randint(2, 99)}, 3], "he", 1.0))'
         )
         answers["deep_stack"]["source"] = self._deep_stack
+        if personal := self.personal:
+            login = f"synthetic{number:02}"
+            answers[personal.name]["source"] = _unmarked(
+                [personal.solutions[personal.version_for(login)]]
+            )
+            (id_cell,) = (cell for cell in notebook["cells"] if cell["id"] == ID_CELL)
+            id_cell["source"] = personal.id_cell(login)
         if explained:
             answers["explain"]["source"] = " ".join(map(draw.choice, SENTENCES))
         return notebook
@@ -138,7 +152,7 @@ def write_class(folder: Path) -> None:
     author = Author()
     roster = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Lab 1: Signal spread (501)"],
-        ["    Points Possible", "", "", "", "", "20.00"],
+        ["    Points Possible", "", "", "", "", "26.00" if author.personal else "20.00"],
     ]
     with ZipFile(folder / "submissions.zip", "w") as archive:
         for number in range(1, CLASS_SIZE + 1):

@@ -16,6 +16,8 @@ from autograder.release.bundle import DISTRIBUTION, GRADER_NEEDS
 
 # nbgrader asks for Jupyter's front ends, which grading never opens.
 _UNUSED = ("jupyterlab", "jupyterlab-server", "notebook")
+# PyTorch's CPU build, which setup.sh installs, needs none of these.
+_FOR_A_GPU = ("nvidia-", "cuda-", "triton")
 _LINUX = (("sys_platform", "linux"), ("platform_system", "Linux"), ("os_name", "posix"))
 
 
@@ -51,7 +53,7 @@ def pinned_requirements(further: Iterable[str]) -> list[str]:
         wanted = waiting.pop()
         name = canonicalize_name(wanted.name)
         extras = frozenset({"", *wanted.extras})
-        if name in _UNUSED or (name, extras) in seen:
+        if name in _UNUSED or name.startswith(_FOR_A_GPU) or (name, extras) in seen:
             continue
         seen.add((name, extras))
         try:

@@ -19,8 +19,13 @@ if [ -z "${AUTOGRADER_PYTHON:-}" ]; then
   python3 -m pip install --quiet --target "$runtime/uv" uv
   export UV_PYTHON_INSTALL_DIR=$runtime/python UV_NO_CACHE=1
   "$runtime/uv/bin/uv" venv --python "$(cat "$root/source/python-version")" "$runtime/venv"
-  "$runtime/uv/bin/uv" pip install --python "$runtime/venv" --no-deps --compile-bytecode \
-    -r "$root/source/requirements.txt"
+  install=("$runtime/uv/bin/uv" pip install --python "$runtime/venv" --no-deps --compile-bytecode)
+  # PyPI's PyTorch is the CUDA build, which does not start without several GB of libraries.
+  pytorch='^torch(vision|audio)?=='
+  grep -Ev "$pytorch" "$root/source/requirements.txt" | "${install[@]}" -r -
+  for pin in $(grep -E "$pytorch" "$root/source/requirements.txt"); do
+    "${install[@]}" --index-url "${AUTOGRADER_TORCH_INDEX:-https://download.pytorch.org/whl/cpu}" "$pin"
+  done
 fi
 
 bash "$root/source/run_autograder" --verify

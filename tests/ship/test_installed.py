@@ -37,7 +37,7 @@ def programs(away, wheel):
 
 @pytest.fixture(scope="module")
 def course(away, programs):
-    succeed(programs / "initlab", "new", "course", cwd=away)
+    succeed(programs / "initlab", "new", "--practice", "course", cwd=away)
     return away / "course"
 
 
@@ -77,8 +77,11 @@ def test_the_installed_commands_work_without_the_checkout(away, programs):
 
 
 def test_the_wheel_and_an_editable_install_write_the_same_course(tmp_path, programs):
-    succeed(programs / "initlab", "new", tmp_path / "packed")
-    assert CliRunner().invoke(initlab, ["new", str(tmp_path / "editable")]).exit_code == 0
+    succeed(programs / "initlab", "new", "--practice", tmp_path / "packed")
+    assert (
+        CliRunner().invoke(initlab, ["new", "--practice", str(tmp_path / "editable")]).exit_code
+        == 0
+    )
     assert contents(tmp_path / "packed") == contents(tmp_path / "editable")
 
 
