@@ -160,7 +160,7 @@ FAULTS = [
     Fault("google-research/timesfm#481", "RMSNorm gains zero", Decoder, "layers.*norm?.weight", zero),
     Fault("tensorflow/models#1529", "every weight zero", lambda: mlp(3, he), "*weight", zero),
     Fault("llmmanorg/llmman#151", "gains near 0, meant for 1 + gain", Decoder, "*norm*.weight", lambda t: t.normal_(std=0.01)),
-    Fault("huggingface/transformers#42306", "experts' tensors skipped, so zero", experts, "*.up *.down", zero),
+    Fault("NVIDIA/Megatron-LM#5845", "experts never loaded, so zero", experts, "*.up *.down", zero),
     Fault("modelscope/ms-swift#7944", "two shards share a seed", Decoder, "*.[qkv].weight *.gate.weight *.up.weight", two_shards),
     Fault("allenai/OLMo-core#307", "a table's shards share a seed", Decoder, "embed.weight", two_shards),
     Fault("soumith/net2net.torch#3", "units copied without noise", lambda: mlp(3, he), "3.weight", copied_units),

@@ -83,6 +83,9 @@ _FUNCTIONS: Mapping[str, Callable[[Array], Array]] = MappingProxyType(
 )
 ACTIVATION_NAMES = tuple(_FUNCTIONS)
 
+# A gated unit multiplies one number by this function of another.
+_GATES = MappingProxyType({"glu": "sigmoid", "reglu": "relu", "geglu": "gelu", "swiglu": "silu"})
+
 
 def _plain(name: str) -> str:
     """Drop what varies between spellings: LeakyReLU, leaky-relu, relu^2, relu²."""
@@ -95,10 +98,27 @@ _SPELLINGS = MappingProxyType(
 )
 
 
+def gated_unit(activation: ActivationLike) -> tuple[str, str] | None:
+    """Its name and its gate's, if it is a gated unit's name, `nn.GLU()` or `F.glu`."""
+    if isinstance(activation, str) and (name := _plain(activation)) in _GATES:
+        return name, _GATES[name]
+    nn = sys.modules.get("torch.nn")
+    if nn and (
+        isinstance(activation, nn.GLU) or activation is nn.GLU or activation is nn.functional.glu
+    ):
+        return "glu", _GATES["glu"]
+    return None
+
+
 def get_activation(activation: ActivationLike) -> Activation:
     """Look up a name, in any letter case, or wrap a function of arrays, tensors or numbers."""
     if isinstance(activation, Activation):
         return activation
+    if gated := gated_unit(activation):
+        raise ActivationError(
+            f"{gated[0]} is a gated unit, a function of two numbers. `activation_profile` judges "
+            f"it. Here, give its gate: {gated[1]}."
+        )
     if isinstance(activation, str):
         name = _known_name(activation)
         return Activation(name, _FUNCTIONS[name])
@@ -116,7 +136,9 @@ def _known_name(spelling: str) -> str:
     plain = _plain(spelling)
     if plain in _SPELLINGS:
         return _SPELLINGS[plain]
-    close = dict.fromkeys(_SPELLINGS[key] for key in difflib.get_close_matches(plain, _SPELLINGS))
+    close = dict.fromkeys(
+        _SPELLINGS.get(key, key) for key in difflib.get_close_matches(plain, [*_SPELLINGS, *_GATES])
+    )
     guess = f" Did you mean {' or '.join(close)}?" if close else ""
-    known = ", ".join(sorted(ACTIVATION_NAMES))
+    known = ", ".join(sorted([*ACTIVATION_NAMES, *_GATES]))
     raise ActivationError(f"Unknown activation {spelling!r}.{guess} The known names are {known}.")

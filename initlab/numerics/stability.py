@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.optimize import brentq
 
-from initlab.numerics.activations import Activation, ActivationLike, get_activation
+from initlab.numerics.activations import Activation, ActivationLike, gated_unit, get_activation
+from initlab.numerics.moments import log_slope, second_moment
 from initlab.numerics.operating_point import OperatingPoint, find_operating_point
 
 __all__ = ["ActivationProfile", "Verdict", "activation_profile"]
@@ -66,7 +68,7 @@ class ActivationProfile:
 def activation_profile(
     name_or_function: ActivationLike, depth: int | None = None
 ) -> ActivationProfile:
-    """Judge an activation, alone or in a stack of `depth` layers.
+    """Judge an activation or a gated unit, alone or in a stack of `depth` layers.
 
     Raises `ActivationError`, with the reason, if the name is unknown or there is no answer.
     """
@@ -74,11 +76,20 @@ def activation_profile(
         if isinstance(depth, bool) or not isinstance(depth, int | np.integer) or depth < 1:
             raise ValueError(f"depth must be a whole number of layers, 1 or more, not {depth!r}.")
         depth = operator.index(depth)
+    if gated := gated_unit(name_or_function):
+        return _gated_profile(*gated, depth)
     activation = get_activation(name_or_function)
     point = find_operating_point(activation)
     degree = _degree(activation, point) if point.feasible else None
     chi = point.chi if degree is None else degree
     return ActivationProfile(activation.name, chi, point.sigma, point.feasible, degree, depth)
+
+
+def _gated_profile(name: str, gate: str, depth: int | None) -> ActivationProfile:
+    """For independent z and u of variance q, E[(f(z) u)²] = q E[f(z)²], so the log-slopes add."""
+    sigma = float(brentq(lambda s: s**2 * second_moment(gate, s) - 1, 1, 2, xtol=1e-14))
+    degree = 2.0 if gate == "relu" else None
+    return ActivationProfile(name, degree or 1 + log_slope(gate, sigma), sigma, True, degree, depth)
 
 
 def _degree(activation: Activation, point: OperatingPoint) -> float | None:

@@ -1,119 +1,49 @@
-"""Watch a forward pass: layers by hooks, and what lies between them as PyTorch's functions run."""
+"""Watch each of PyTorch's functions as a model runs, and note where weights meet the signal."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from types import MappingProxyType
-from typing import Any
+from typing import Any, Literal
 
 from torch import Tensor, nn
 from torch.autograd.graph import GradientEdge, get_gradient_edge
-from torch.overrides import TorchFunctionMode
-from torch.utils.weak import WeakIdKeyDictionary
+from torch.overrides import TorchFunctionMode, redispatch_function
 
-from initlab.pytorch.measures import (
-    Size,
-    floats_in,
-    share,
-    size_of,
-    size_of_scores,
-    tensors_in,
-)
-from initlab.pytorch.trace import Activation, Call
-from initlab.pytorch.weights import layers_of, weights_of
+from initlab.pytorch import operations as ops
+from initlab.pytorch.between import Between
+from initlab.pytorch.measures import Sizes, floats_in, spread_of, tensors_in
+from initlab.pytorch.origins import Origins, Signal
+from initlab.pytorch.trace import Role, Step, Weight
 
 __all__: list[str] = []
 
-_SAMPLED_TOKENS = 128
-# Each activation has next to no slope at or beyond these two inputs.
-_LIVE_RANGES = MappingProxyType(
-    {
-        "relu": (0.0, math.inf),
-        "relu6": (0.0, 6.0),
-        "gelu": (-3.0, math.inf),
-        "silu": (-5.0, math.inf),
-        "mish": (-5.0, math.inf),
-        "hardswish": (-3.0, math.inf),
-        "elu": (-4.0, math.inf),
-        "selu": (-4.0, math.inf),
-        "softplus": (-4.0, math.inf),
-        "leaky_relu": (-math.inf, math.inf),
-        "prelu": (-math.inf, math.inf),
-        "tanh": (-2.0, 2.0),
-        "sigmoid": (-4.0, 4.0),
-    }
-)
-
 
 class Recorder(TorchFunctionMode):
-    """Hooks the model for good, so use it inside `untouched`."""
+    """Hooks the model for good, so use it inside `untouched`.
 
-    def __init__(self, model: nn.Module, frozen: set[str], inputs: Any, examples: int) -> None:
+    It turns dropout off, whose noise would pass for dependence on the input. The steps of the
+    weights named in `level` have their output rescaled to spread 1, once it has been measured.
+    """
+
+    def __init__(
+        self, model: nn.Module, inputs: list[Tensor], examples: int, level: Collection[str] = ()
+    ) -> None:
         super().__init__()
-        self.calls: list[Call] = []
-        self.outputs: list[tuple[Call, GradientEdge]] = []  # as they were before any in-place step
-        self.scores: Any = WeakIdKeyDictionary()  # a softmax's result → the size of its input
-        self._sources = WeakIdKeyDictionary()  # a tensor → the deepest call behind it, or None
-        self._started: list[tuple[Call | None, Size | None]] = []
-        self._frozen = frozen
-        self._examples = examples
-        self._watching = False
-        self._mark(inputs, None)
-        for name, module in layers_of(model).items():
-            module.register_forward_pre_hook(self._before, with_kwargs=True)
-            module.register_forward_hook(partial(self._after, name))
+        self.phase: Literal["model", "loss", "back"] = "model"
+        self.steps: list[Step] = []
+        self.outputs: list[tuple[Step, GradientEdge]] = []  # as they were before any in-place step
+        self.origins, self._sizes, self._level = Origins(model, inputs), Sizes(examples), level
+        self.between = Between(self.origins, self._sizes)
+        self._running = [("", type(model).__name__)]
+        for name, module in model.named_modules():
+            module.register_forward_pre_hook(partial(self._enter, name))
+            module.register_forward_hook(self._leave, always_call=True)
 
-    def run(self, forward: Callable[[], Any]) -> Any:
-        # Checkpointed layers run again on the way back, and must not be recorded twice.
-        self._watching = True
-        with self:
-            output = forward()
-        self._watching = False
-        return output
+    def _enter(self, name: str, module: nn.Module, args: Any) -> None:
+        self._running.append((name, type(module).__name__))
 
-    def source(self, value: Any) -> Call | None:
-        """The deepest call behind any tensor in the value."""
-        calls = filter(None, map(self._sources.get, tensors_in(value)))
-        return max(calls, key=lambda call: (call.depth, call.order), default=None)
-
-    def _mark(self, value: Any, source: Call | None) -> None:
-        for tensor in tensors_in(value):
-            self._sources[tensor] = source
-
-    def _before(self, module: nn.Module, args: Any, kwargs: Any) -> None:
-        if self._watching:
-            first = next(tensors_in((args, kwargs)), None)
-            size = (
-                size_of(first, self._examples) if first is not None and floats_in(first) else None
-            )
-            self._started.append((self.source((args, kwargs)), size))
-
-    def _after(self, name: str, module: nn.Module, args: Any, output: Any) -> Any:
-        if not self._watching:
-            return None
-        parent, arriving = self._started.pop()
-        results = floats_in(output)
-        # A module that holds other layers is known by them.
-        if not results or self.source(results) is not parent:
-            return None
-        if isinstance(output, Tensor):
-            # A view drops out of the graph if the next step works in place.
-            results = [output := output.clone()]
-        call = Call(
-            name=name,
-            module=module,
-            order=len(self.calls),
-            parent=parent,
-            depth=_depth(parent) + 1,
-            weights=weights_of(module),
-            frozen=name in self._frozen,
-            arriving=arriving,
-            leaving=size_of(results[0], self._examples),
-        )
-        self.calls.append(call)
-        self._mark(results, call)
-        self.outputs += [(call, get_gradient_edge(r)) for r in results if r.requires_grad]
-        return output
+    def _leave(self, *_: Any) -> None:
+        self._running = self._running[:-1] or self._running
 
     def __torch_function__(
         self,
@@ -122,66 +52,99 @@ class Recorder(TorchFunctionMode):
         args: tuple[Any, ...] = (),
         kwargs: Mapping[str, Any] | None = None,
     ) -> Any:
-        kwargs = kwargs or {}
+        kwargs = dict(kwargs or {})
         name = getattr(function, "__name__", "").strip("_")
-        source = self.source((args, kwargs))
-        signal = args[0] if args and isinstance(args[0], Tensor) and floats_in(args[0]) else None
-        scores = None
-        if signal is not None:
-            if "dropout" in name and "native" not in name:
-                return signal  # Its noise would pass for dependence on the input.
-            if name in ("softmax", "log_softmax"):
-                axis = kwargs.get("dim", args[1] if len(args) > 1 else None)
-                scores = size_of_scores(signal, self._examples, axis)
-            elif name == "scaled_dot_product_attention" and len(args) > 1:
-                self._note_attention(signal, args[1], kwargs.get("scale"))
-            elif name in ("add", "iadd"):
-                self._note_shortcut(args[:2])
-            elif source and not source.activation:
-                source.activation = self._activation(name, signal, kwargs, args[1:])
+        if "dropout" in name and "native" not in name and args:
+            return args[0]
+        if name in ("multi_head_attention_forward", "grad"):
+            with self:  # to see inside the first, and the checkpointed layers that the second runs
+                return redispatch_function(function, types, args, kwargs)
+        if name == "addcmul" and len(args) == 3 and not kwargs and function.__name__ == name:
+            with self:  # A gain and a shortcut in one call are seen one at a time.
+                return args[0] + args[1] * args[2]
+        args, kwargs = ops.without_dropout(name, args, kwargs)
+        tensors = ops.tensors_read(name, list(tensors_in((args, kwargs))))
+        if self.phase == "back" or not tensors:
+            return function(*args, **kwargs)
+        if self.phase == "model":
+            self.between.note_inputs(name, args, kwargs, tensors)
         result = function(*args, **kwargs)
-        if any(tensor in self._sources for tensor in tensors_in((args, kwargs))):
-            self._mark(signal if name == "setitem" else result, source)
-        if scores:
-            self.scores[result] = scores
-            if source and name == "softmax":
-                source.activation = _softmax(scores, result.detach(), axis)
+        self.between.note_result(name, args, kwargs, result)
+        if self.phase == "model" and (step := self._step(name, tensors, result)):
+            return self._leaving(step, tensors, result)
+        self.origins.pass_on(name, args, tensors, args[0] if name == "setitem" else result)
         return result
 
-    def _note_attention(self, query: Tensor, key: Tensor, scale: float | None) -> None:
-        """Fused attention never shows its scores, so work out some of the first head's."""
-        if source := self.source((query, key)):
-            query, key = (t.detach()[:, 0] if t.dim() > 3 else t.detach() for t in (query, key))
-            scores = query[..., :_SAMPLED_TOKENS, :] @ key[..., :_SAMPLED_TOKENS, :].mT
-            scores = scores.float() * (scale or query.shape[-1] ** -0.5)
-            size = size_of_scores(scores, self._examples, -1)
-            source.activation = _softmax(size, scores.softmax(-1), -1)
-
-    def _activation(
-        self, name: str, signal: Tensor, kwargs: Mapping[str, Any], rest: tuple[Any, ...]
-    ) -> Activation | None:
-        if name == "hardtanh" and kwargs.get("min_val", rest[0] if rest else None) == 0:
-            name = "relu6"  # which is how nn.ReLU6 calls it
-        if name not in _LIVE_RANGES:
+    def _step(self, name: str, tensors: list[Tensor], result: Any) -> Step | None:
+        """The step that this call of a function makes, if it applies a weight."""
+        stored = [t for t in tensors if self.origins.stored(t).parameters and floats_in(t)]
+        if not stored or not floats_in(result):
             return None
-        low, high = _LIVE_RANGES[name]
-        z = signal.detach()
-        flat = share(z <= low) + (share(z >= high) if high < math.inf else 0.0)
-        return Activation(name, size_of(z, self._examples), flat, z.numel() // self._examples)
+        signals = [tensor for tensor in tensors if self.origins.signal(tensor)]
+        role = ops.role(name, tensors, has_signal=bool(signals))
+        if role is None:
+            return None
+        given = tensors[name == "addmm"] if name in ops.LAYERS else signals[0]
+        stored = [tensor for tensor in stored if tensor is not given]
+        takes_first = role == "gain" or name in ops.CONTRACTIONS
+        weights = stored[:1] if takes_first else [w for w in stored if w.dim() > 1]
+        weights = [w for w in weights if name not in ops.RECURRENT or w.dim() == 2]
+        if not weights:
+            return None
+        signal, output = self.origins.signal(signals) or Signal(), floats_in(result)[0]
+        step = Step(
+            *self._running[-1],
+            operation=name,
+            role=role,
+            weights=[self._weight(name, role, weight, given, output) for weight in weights],
+            biases=tuple(
+                self.origins.stored(bias).parameters[0]
+                for bias in stored
+                if not any(bias is weight for weight in weights)
+            ),
+            order=len(self.steps),
+            parent=signal.source,
+            depth=signal.depth + 1,
+            arriving=self._sizes.of(given) if floats_in(given) else None,
+            leaving=self._sizes.of(output),
+            is_norm=role == "gain" and (name in ops.NORMS or signal.normalized),
+        )
+        self.steps.append(step)
+        if step.parent and step.is_norm:
+            step.parent.is_normed = True
+        if name in ops.RECURRENT and given.shape[-1] == weights[0].shape[-1]:
+            gates = given.detach() @ weights[0].detach().T  # PyTorch does not show them.
+            step.activation = self.between.activation("sigmoid", gates)
+        return step
 
-    def _note_shortcut(self, terms: tuple[Any, ...]) -> None:
-        """Two signals of one shape, one deeper than the other, are a branch and its shortcut."""
-        signals = [term for term in tensors_in(terms) if term in self._sources]
-        if len(signals) == 2 and signals[0].shape == signals[1].shape:
-            shallow, deep = sorted(map(self.source, signals), key=_depth)
-            if deep and deep.depth > _depth(shallow) and not deep.ends_branch:
-                deep.ends_branch, deep.joins_bare = True, deep.activation is None
+    def _weight(self, name: str, role: Role, weight: Tensor, given: Tensor, out: Tensor) -> Weight:
+        fan_in = ops.fan_in(name, weight, given, out) if role == "matrix" else 1
+        stored = self.origins.stored(weight)
+        return Weight(
+            names=stored.parameters,
+            spread=spread_of(weight),
+            mean=float(weight.detach().mean()),
+            fan_in=fan_in,
+            units=max(1, round(weight.numel() / (fan_in or 1))),
+            rests_at=0.0 if stored.plus_one else 1.0,
+        )
 
-
-def _softmax(scores: Size, shares: Tensor, axis: Any) -> Activation:
-    """It counts as flat wherever one entry takes more than all the rest."""
-    return Activation("softmax", scores, share(shares.amax(axis) > 0.5), shares[0].numel())
-
-
-def _depth(call: Call | None) -> int:
-    return call.depth if call else 0
+    def _leaving(self, step: Step, tensors: list[Tensor], result: Any) -> Any:
+        """Mark the step's result, and return what the model goes on with."""
+        signal = self.origins.signal(tensors)
+        # A table of positions gives every example the same, and a scaled gate is still a gate.
+        if step.role == "table":
+            index = next(tensor for tensor in tensors if not tensor.is_floating_point())
+            steers = not index.dim() or not signal or bool((index == index[:1]).all())
+        else:
+            steers = step.role == "gain" and bool(signal and signal.steers)
+        if isinstance(result, Tensor) and not any(result is tensor for tensor in tensors):
+            if step.weight.name in self._level and 0 < step.leaving.spread < math.inf:
+                result = result / step.leaving.spread
+            elif result._base is not None:
+                # A view drops out of the graph if the next function works in place.
+                result = result.clone()
+                self._sizes.remember(result, step.leaving)
+        self.origins.mark(result, Signal(step, steers))
+        self.outputs += [(step, get_gradient_edge(r)) for r in floats_in(result) if r.requires_grad]
+        return result

@@ -1,16 +1,18 @@
 """What `check_model` returns: text in a terminal, a table in a notebook, and a plot."""
 
 import textwrap
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING
 
-from initlab.pytorch.findings import WIDTH, Finding, label
+from initlab.pytorch.edits import WIDTH
+from initlab.pytorch.findings import Finding, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Layer", "ModelReport"]
+__all__ = ["Change", "Layer", "ModelReport"]
 
 _COLUMNS = ("layer", "type", "spread", "varying", "gradient")
 _ROWS_AT_EACH_END = 6
@@ -27,15 +29,32 @@ class Layer:
     gradient: float | None  # the same, of the loss's gradient; None if the loss does not use it
 
 
+@dataclass(frozen=True)
+class Change:
+    """What `mend_model` did to one parameter or buffer."""
+
+    tensor: str
+    how: str
+
+    def __str__(self) -> str:
+        return f"{self.tensor}: {self.how}"
+
+
 @dataclass(frozen=True, repr=False)
 class ModelReport:
     layers: list[Layer]
     findings: list[Finding]
     advice: list[str]  # worth knowing, but no fault
+    loss: float | None = None  # the first loss, if there is a loss
+    guess: float | None = None  # what guessing would cost, if the loss is one of PyTorch's usual
+    changes: list[Change] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
         return not self.findings
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def text(self, *, every_layer: bool = False) -> str:
         """A long table keeps only its ends and the layers at fault, unless `every_layer`."""
@@ -52,12 +71,11 @@ class ModelReport:
         """Each layer's spread, its varying part and its gradient, in a new figure."""
         from initlab.plots.layers import plot_layers
 
-        names = [layer.name for layer in self.layers]
         return plot_layers(
             [layer.spread for layer in self.layers],
             [layer.varying for layer in self.layers],
             [layer.gradient for layer in self.layers],
-            {names.index(finding.layer): finding.kind for finding in reversed(self.findings)},
+            self._at_fault(),
         )
 
     def __repr__(self) -> str:
@@ -76,7 +94,7 @@ class ModelReport:
             f"<table><thead><tr>{row(_COLUMNS, 'th')}</tr></thead><tbody>{body}</tbody></table>"
         ]
         parts += [
-            f"<p><strong>{finding.kind}, from {escape(label(finding.layer))}.</strong> "
+            f"<p><strong>{escape(finding.title)}.</strong> "
             f"{escape(finding.message)}</p><pre>{escape(finding.remedy)}</pre>"
             for finding in self.findings
         ]
@@ -84,11 +102,24 @@ class ModelReport:
         return f'<div class="initlab-report">{"".join(parts)}</div>'
 
     def _notes(self) -> list[str]:
-        return ["No fault found."] * self.ok + [f"Advice: {note}" for note in self.advice]
+        changed = defaultdict(list)
+        for change in self.changes:
+            changed[change.how].append(change.tensor)
+        notes = [f"Changed {listed(names)}: {how}." for how, names in changed.items()]
+        if self.loss is not None:
+            guess = "" if self.guess is None else f", where guessing costs {self.guess:.3g}"
+            notes.append(f"The first loss is {self.loss:.3g}{guess}.")
+        if self.ok:
+            notes.append("No fault found.")
+        return notes + [f"Advice: {note}" for note in self.advice]
+
+    def _at_fault(self) -> dict[int, str]:
+        """The kind of each finding that has a row, by that row."""
+        names = [layer.name for layer in self.layers]
+        return {names.index(f.layer): f.kind for f in reversed(self.findings) if f.layer in names}
 
     def _rows(self, every_layer: bool) -> list[tuple[str, ...]]:
-        names, count = [layer.name for layer in self.layers], len(self.layers)
-        shown = {names.index(finding.layer) for finding in self.findings}
+        shown, count = set(self._at_fault()), len(self.layers)
         end = count if every_layer or count <= 4 * _ROWS_AT_EACH_END else _ROWS_AT_EACH_END
         shown |= {i for i in range(count) if i < end or i >= count - end}
         rows: list[tuple[str, ...]] = []

@@ -2,7 +2,6 @@
 
 import math
 import re
-import textwrap
 
 import nbformat
 import pytest
@@ -20,20 +19,20 @@ PRINTED = "".join(output.get("text", "") for cell in CELLS for output in cell.ou
 def numbers(label):
     """Those on each printed line that starts with the label."""
     lines = re.findall(rf"^{re.escape(label)}(.*)", PRINTED, re.M)
-    return [float(n) for line in lines for n in re.findall(r"(?<!\w)\d[\d.e-]*", line)]
+    return [float(n) for line in lines for n in re.findall(r"(?<!\w)\d+(?:\.\d+)?(?:e-\d+)?", line)]
 
 
 def test_new_prose_keeps_the_results_and_new_code_stops_the_build():
-    notebook = read_with_results(SOURCE.replace("old friend", "old foe"), CHAPTER)
+    notebook = read_with_results(SOURCE.replace("not a promise", "no promise"), CHAPTER)
     assert [cell.outputs for cell in code_cells(notebook)] == [cell.outputs for cell in CELLS]
     with pytest.raises(SphinxError, match=r"stored_results\.py"):
         read_with_results(SOURCE.replace("steps=100", "steps=101"), CHAPTER)
 
 
 def test_the_default_start_guesses_and_the_mended_one_learns():
-    before, after = numbers("Accuracy:")
+    guessing, before, _, after = numbers("Last loss")
     assert before < 15 < 85 < after
-    assert "First loss 2.3, last loss 2.3" in PRINTED
+    assert guessing == 2.3
     assert "ok: True" in PRINTED
 
 
@@ -43,9 +42,8 @@ def test_each_layer_divides_the_varying_part_by_a_little_over_root_six():
     assert spread == pytest.approx(numbers("Convolution  4:")[0], rel=0.2)
 
 
-def test_the_pasted_lines_are_the_findings():
-    remedy = re.search(r"    import torch\n((?:    .*\n)+)", PRINTED)[1]
-    assert textwrap.dedent(remedy) in SOURCE
+def test_the_mend_gives_hes_spread():
+    assert numbers("2.weight: rescaled to spread") == [round(math.sqrt(2 / 108), 3)]
 
 
 def test_gpt_2s_numbers_are_the_formulas():
@@ -53,9 +51,8 @@ def test_gpt_2s_numbers_are_the_formulas():
     expected = {"wte": 0.02, "wpe": 0.02, "h.0.attn.c_attn": gain, "h.11.mlp.c_fc": gain, "ln_f": 1}
     spreads = {name: numbers(f"transformer.{name}")[0] for name in expected}
     assert spreads == pytest.approx(expected, rel=0.02)
-    spread, varying, _ = numbers("lm_head")
+    spread, *_ = numbers("lm_head")
     assert spread == pytest.approx(gain, rel=0.02)
-    assert varying > spread / 2
-    assert numbers("First loss as published:") == [round(math.log(50_257) + gain**2 / 2, 1)]
+    assert numbers("The first loss is")[-2] == round(math.log(50_257) + gain**2 / 2, 1)
     # A token that still looks like its own row scores about the width.
     assert numbers("With PyTorch's table:") == pytest.approx([768], rel=0.1)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import anyinit
+import numpy as np
 import pytest
 from anyinit.core.profile import ActivationProfile as AnyInitProfile
 
@@ -95,3 +96,17 @@ def test_only_homogeneous_activations_have_a_degree():
 def test_a_bad_depth_is_refused(depth):
     with pytest.raises(ValueError, match="whole number"):
         activation_profile("relu", depth)
+
+
+@pytest.mark.parametrize(
+    ("unit", "gate"), [("ReGLU", "relu"), ("geglu", "gelu"), ("SwiGLU", "silu"), ("glu", "sigmoid")]
+)
+def test_a_gated_unit_agrees_with_real_pairs_of_numbers(unit, gate):
+    profile, f = activation_profile(unit, depth=12), get_activation(gate)
+    z, u = np.random.default_rng(0).normal(size=(2, 400_000))
+    low, high = (np.mean((f(s * z) * s * u) ** 2) for s in profile.sigma_star * np.sqrt([1, 1.01]))
+    assert low == pytest.approx(1, rel=0.02)
+    assert profile.chi == pytest.approx(np.log(high / low) / np.log(1.01), abs=0.005)
+    assert (profile.name, profile.degree) == (unit.lower(), 2 if gate == "relu" else None)
+    with pytest.raises(ValueError, match=f"gated unit.*{gate}"):
+        get_activation(unit)

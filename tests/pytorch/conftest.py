@@ -1,6 +1,12 @@
+import sys
+
 import pytest
 
 from tests.browser import unavailable
+from tests.course import ROOT
+
+# The benchmarks are scripts, which import each other by their bare names.
+sys.path.append(str(ROOT / "benchmarks"))
 
 try:
     import torch

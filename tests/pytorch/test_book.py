@@ -24,9 +24,18 @@ def test_the_stored_results_are_what_the_chapter_gives_now():
     for then, now in zip(map(shown, stored.cells), map(shown, run(chapter).cells), strict=True):
         assert NUMBER.sub("#", now) == NUMBER.sub("#", then)
         # Training magnifies the differences between processors.
-        tolerance = 0.15 if then.startswith("Accuracy") else 0.02
-        expected = pytest.approx(list(map(float, NUMBER.findall(then))), rel=tolerance)
+        tolerance = {"rel": 0.15, "abs": 0.15} if "Last loss" in then else {"rel": 0.02}
+        expected = pytest.approx(list(map(float, NUMBER.findall(then))), **tolerance)
         assert list(map(float, NUMBER.findall(now))) == expected
+
+
+def test_the_chapters_loop_takes_a_layer_without_a_bias():
+    chapter = (ROOT / "book" / "own-model.md").read_text("utf-8")
+    loop = re.search(r"for layer in model.modules\(\):\n(    .*\n)+", chapter)[0]
+    model = nn.Sequential(nn.Linear(200, 200, bias=False), nn.Linear(200, 2))
+    exec(loop, {"model": model, "nn": nn})
+    assert model[0].weight.detach().std() == pytest.approx(0.1, rel=0.02)
+    assert not model[1].bias.any()
 
 
 def test_the_fans_that_pytorch_counts():

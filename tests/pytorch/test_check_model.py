@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from dataclasses import dataclass
+from importlib.metadata import distribution
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,11 +13,13 @@ import pytest
 import torch
 import torch.nn.functional as F
 from bs4 import BeautifulSoup
+from packaging.requirements import Requirement
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 from benchmarks.zoo import he, mlp, resnet
 from initlab import check_model
+from tests.course import ROOT
 from tests.pytorch.models import Wired, batch, tokens
 
 
@@ -203,7 +206,7 @@ def test_the_text_shortens_a_long_table_and_keeps_the_layer_at_fault():
     report = check_model(model, batch())
     assert "\n31 " in str(report)
     assert "(9 more)" in str(report)
-    assert "vanishing, from layer 31" in str(report)
+    assert "vanishing, in 31.weight" in str(report)
     assert "more)" not in report.text(every_layer=True)
     assert str(check_model(mlp(1), batch())).endswith("No fault found.")
 
@@ -239,3 +242,27 @@ def test_initlab_loads_no_pytorch_and_says_how_to_get_it():
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "ModuleNotFoundError: This needs PyTorch" in result.stderr
+
+
+def test_checking_and_mending_need_only_pytorch_and_numpy(tmp_path):
+    """As after `pip install --no-deps`: the interpreter sees no other package."""
+    wanted, found = ["torch", "numpy"], set()
+    while wanted:
+        found.add(package := distribution(wanted.pop()))
+        needs = map(Requirement, package.requires or [])
+        wanted += [need.name for need in needs if not need.marker or need.marker.evaluate()]
+    places = {p.locate_file(file.parts[0]) for p in found for file in p.files}
+    for place in {ROOT / "initlab", *places}:
+        if place.name not in ("..", "__pycache__"):
+            (tmp_path / place.name).symlink_to(place)
+    program = (
+        "import importlib.util, torch, initlab\n"
+        "assert not any(map(importlib.util.find_spec, ['scipy', 'matplotlib', 'click']))\n"
+        "parts = [m for _ in range(14) for m in (torch.nn.Linear(64, 64), torch.nn.GELU())]\n"
+        "model, x = torch.nn.Sequential(*parts), torch.randn(32, 64)\n"
+        "print(initlab.check_model(model, x), initlab.mend_model(model, x))"
+    )
+    command = [sys.executable, "-S", "-c", program]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "vanishing" in result.stdout, result.stderr
+    assert result.stdout.endswith("No fault found.\n")
