@@ -1,5 +1,5 @@
 # The grader and its pinned packages. The course itself is mounted when it runs: see compose.yaml.
-FROM debian:bookworm-slim
+FROM debian:bookworm-slim AS packages
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates libseccomp2 python3-venv \
@@ -17,14 +17,17 @@ RUN if [ -n "$TORCH" ]; then \
     pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" "torch==$TORCH" \
     && pip install --no-cache-dir -c /tmp/requirements.txt "torch==$TORCH"; fi
 
-# The source is lent for this one step, and the two packages that hold answers are taken out.
-# A course made by `initlab new` has the grader in container/grader.
-RUN --mount=type=bind,target=/tmp/source cd /tmp/source \
-    && if [ -d container/grader ]; then cd container/grader; fi \
-    && pip install --no-cache-dir --no-deps . \
-    && rm -rf /opt/grader/lib/python3*/site-packages/initlab \
-    && pip uninstall --yes anyinit \
-    && python -c "import matplotlib.pyplot"
+# A course made by `initlab new` has the grader in container/grader. The source stays in this stage.
+FROM packages AS grader
+COPY . /tmp/source
+RUN cd /tmp/source && if [ -d container/grader ]; then cd container/grader; fi \
+    && pip install --no-cache-dir --no-deps --no-build-isolation --prefix /tmp/grader . \
+    && rm -rf /tmp/grader/lib/python3*/site-packages/initlab /tmp/grader/bin/initlab
+
+# Like the package initlab, anyinit holds answers.
+FROM packages
+RUN pip uninstall --yes anyinit && python -c "import matplotlib.pyplot"
+COPY --from=grader /tmp/grader /opt/grader
 
 # Where Docker's Linux has no Landlock, students' code runs as a user who owns nothing. That user
 # cannot pass through /private to the course, or write anywhere but in a folder of its own.

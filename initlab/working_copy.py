@@ -72,6 +72,9 @@ def write_working_copy(folder: Path) -> None:
         shutil.copyfile(source, folder / name)
     project = _GRADER_PROJECT.format(version=version("initlab"))
     (folder / grader / "pyproject.toml").write_text(project, "utf-8")
+    # The image needs nothing of the course, so an edit to the course does not rebuild it.
+    needed = f"*\n!requirements.txt\n!{grader.as_posix()}\n"
+    (folder / "container" / "Dockerfile.dockerignore").write_text(needed, "utf-8")
 
 
 def make_personal(folder: Path) -> bool:
