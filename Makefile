@@ -53,7 +53,7 @@ lint: torch
 
 # For everyday use: no browser, no book, and few real kernels.
 check: lint
-	$(BIN)/pytest -q -n 2 --dist loadfile tests/initlab tests/intake tests/export tests/record \
+	$(BIN)/pytest -q -n 2 --dist loadfile tests/initlab tests/intake tests/export tests/grades \
 		$(patsubst %,tests/grading/test_%.py,checker clock feedback forgiving freeze properties)
 
 # The site's tests read the built book.

@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from autograder.course.folder import CONFIG_FILE, Course
-from autograder.intake import ArchiveLimits
+from autograder.intake.archive import ArchiveLimits
 from autograder.model.errors import GraderError
-from autograder.sandbox.guard.policy import Policy, readable
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.limits import Limits
-from autograder.sandbox.sandbox import Sandbox
-from autograder.score.grader import Grader
+
+if TYPE_CHECKING:
+    from autograder.score.grader import Grader
 
 _AN_HOUR = 3600
 
@@ -66,8 +66,13 @@ class Settings(BaseModel):
 
     def grader(
         self, launcher: Launcher, private: Iterable[Path], *, all_inside: bool = False
-    ) -> Grader:
+    ) -> "Grader":
         """One whose children can read neither the `private` paths nor the private packages."""
+        # Slow to import, and most commands grade nothing.
+        from autograder.sandbox.guard.policy import Policy, readable
+        from autograder.sandbox.sandbox import Sandbox
+        from autograder.score.grader import Grader
+
         hidden = [*private, launcher.scratch_root]
         for spec in filter(None, map(find_spec, self.private_packages)):
             hidden += map(Path, spec.submodule_search_locations or [spec.origin or os.devnull])

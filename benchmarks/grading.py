@@ -25,6 +25,7 @@ from typing import NamedTuple
 import click
 import psutil
 
+from autograder import read_grades
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
 from autograder.notebooks import cells
@@ -146,7 +147,7 @@ def peers(count: int, otter: Path | None) -> None:
     with course_with(count) as course:
         measure(course, f"autograder release --assignment {ASSIGNMENT}")
         mine = ours(course)
-        found = automatic_scores(course / "ours/gradebook.db")
+        found = {row.student: row.score for row in read_grades(course / "ours", course=course)}
         print(f"autograder: {mine}", flush=True)
 
         def show(name: str, theirs: Cost, scores: dict[str, float]) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 import autograder
-from autograder.cli import mark, term
+from autograder.cli import export, mark, term
 from autograder.cli.shared import EXISTING_FILE, FILE, FOLDER, nearby, show, tame, warn
 from autograder.model.errors import GraderError, cause_of
 from autograder.sandbox.launch import launcher
@@ -79,8 +79,9 @@ def main() -> None:
     """
 
 
-for _command in (mark.mark, term.remove, term.reassign, term.totals, term.similar, term.export):
+for _command in (mark.mark, term.remove, term.reassign, term.close, term.totals, term.similar):
     main.add_command(_command)
+main.add_command(export.export)
 
 
 @main.command()
@@ -173,8 +174,7 @@ def check(notebook: Path, timeout: float | None) -> None:
 @click.argument(
     "paths",
     nargs=-1,
-    required=True,
-    metavar="PATH...",
+    metavar="[PATH]...",
     type=click.Path(exists=True, path_type=Path),
 )
 @click.option("--out", type=FOLDER, metavar="DIR", help="The grading folder. [default: grading]")
@@ -189,11 +189,16 @@ def check(notebook: Path, timeout: float | None) -> None:
     multiple=True,
     help="Who is in the class, or in which group. It is remembered. May be repeated.",
 )
+@click.option("--teams/--no-teams", default=None, help="The groups in the roster share their work.")
+@click.option(
+    "--unconfined", is_flag=True, help="Run students' code even where it is not confined."
+)
 @click.option("--force", is_flag=True, help="Grade again even what has not changed.")
 def grade(paths: tuple[Path, ...], **options: Any) -> None:
     """Grade LMS downloads, folders or notebooks.
 
-    Running it again grades only what has changed, and keeps manual marks.
+    Running it again grades only what has changed, and keeps manual marks. With no PATH, it
+    brings the work that it has already up to date.
     """
     with _progress() as progress:
         summary = autograder.grade(paths, say=warn, progress=progress, **options)

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 import autograder
-from autograder import api
-from autograder.cli.shared import EXISTING_FILE, FOLDER, from_option, nearby, show, warn
+from autograder.cli.shared import EXISTING_FILE, FOLDER, from_option, nearby, opened, show, warn
 
 
 @click.command()
@@ -34,27 +33,19 @@ def mark(
     if merge != bool(files):
         raise click.UsageError("--merge and its files go together: --merge marks-ada.json")
 
-    from autograder.course.folder import Course
     from autograder.marking import packs
-    from autograder.marking.desk import Desk
-    from autograder.record.reconcile import follow_rubrics
-    from autograder.report.publish import catch_up, publish
 
     markers = [] if pack is None else packs.marker_names(pack)
-    course = Course.find()
-    with api.opened(folder, course.root, warn) as (term, policy):
-        catch_up(term, policy)
-        follow_rubrics(term.gradebook, course, list(term.gradebook.max_scores()))
-        show(packs.merge(term.gradebook, files))
-        published = publish(term, policy)
+    with opened(folder) as term:
+        term.follow_rubrics(term.ledger().filing.assignments)
+        show(packs.merge(term, files))
         if output:
-            show(packs.write_packs(Desk(term.folder, course, term.gradebook), markers, output))
+            show(packs.write_packs(term, markers, output))
             show(["A pack holds the mark scheme. Send it to its marker alone."])
-            publish(term, policy)
-    rows = [standing.row for standing in published.standings]
-    if merge:
-        show(packs.team_lines(published.marking))
-    elif not output:
+        published = term.publish("mark")
+        show(packs.team_lines(published.ledger) if merge else [])
+        rows = [standing.row for standing in published.ledger.standings]
+    if not merge and not output:
         from autograder.marking.server import serve
 
         def ready(address: str) -> None:
@@ -64,7 +55,7 @@ def mark(
             if not no_browser:
                 click.launch(address)
 
-        serve(term.folder, course, port, ready)
+        serve(term.folder, term.course, port, ready)
         rows = autograder.read_grades(term.folder.root, say=warn)
     if not output:
         waiting = sum(row.status is autograder.Status.NEEDS_MARKING for row in rows)

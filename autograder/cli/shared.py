@@ -1,9 +1,14 @@
 """The options and the printing that the commands share."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from autograder.commands.term import Term
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
@@ -26,6 +31,17 @@ def show(lines: Iterable[str]) -> None:
 
 def warn(line: str) -> None:
     click.echo(tame(line), err=True)
+
+
+@contextlib.contextmanager
+def opened(folder: Path | None) -> Iterator["Term"]:
+    """The grading folder of the course that the command was run in."""
+    from autograder.commands.term import open_term
+    from autograder.course.folder import Course
+
+    with open_term(Course.find(), folder, warn) as term:
+        yield term
+        term.warn_of_deadlines(warn)
 
 
 def nearby(path: Path) -> Path:

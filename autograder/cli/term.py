@@ -1,16 +1,13 @@
-"""The commands that work on grades already made: correct, total, compare and export them."""
+"""The commands that work on grades already made: correct, close, total and compare them."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-import autograder
-from autograder import api
-from autograder.cli.shared import EXISTING_FILE, FILE, from_option, nearby, show, warn
-from autograder.model.errors import GraderError
+from autograder.cli.shared import FILE, from_option, nearby, opened, show, warn
 
-_PLATFORMS = click.Choice(["canvas", "moodle", "blackboard", "brightspace"], case_sensitive=False)
+_again_option = click.option("--again", is_flag=True, help="Do it although it has just been done.")
 _undo_option = click.option("--undo", is_flag=True, help="Take back this very correction.")
 _scope_option = click.option(
     "--assignment", metavar="NAME", help="Only their work on this assignment, as it is now."
@@ -22,9 +19,10 @@ _scope_option = click.option(
 @_scope_option
 @from_option
 @_undo_option
+@_again_option
 def remove(student: str, **options: Any) -> None:
     """Drop a leaver, a mistyped id or a wrong file. Nothing is deleted."""
-    show(api.correct(student, None, say=warn, **options))
+    _correct(student, None, **options)
 
 
 @click.command()
@@ -33,9 +31,36 @@ def remove(student: str, **options: Any) -> None:
 @_scope_option
 @from_option
 @_undo_option
+@_again_option
 def reassign(student: str, new: str, **options: Any) -> None:
     """Give work, with its marks, to the student whose it is."""
-    show(api.correct(student, new, say=warn, **options))
+    _correct(student, new, **options)
+
+
+def _correct(student: str, new: str | None, folder: Path | None, **options: Any) -> None:
+    from autograder.commands.correct import correct
+
+    with opened(folder) as term:
+        show(correct(term, student, new, say=warn, **options))
+
+
+@click.command()
+@click.argument("name")
+@from_option
+@click.option("--undo", is_flag=True, help="Hide the missed items again.")
+def close(name: str, folder: Path | None, undo: bool) -> None:
+    """Let feedback show the rubric items that each student missed.
+
+    They give the answer away, so do this when no more work will be taken.
+    """
+    from autograder.course.folder import choose_assignment
+    from autograder.store.facts import Closing
+
+    with opened(folder) as term:
+        name = choose_assignment(name, list(term.ledger().filing.assignments))
+        term.record.add(Closing(assignment=name, closed=not undo))
+        term.publish("close")
+    show([f"The feedback on {name} now {'hides' if undo else 'shows'} what each answer missed."])
 
 
 @click.command()
@@ -53,20 +78,19 @@ def totals(drop_lowest: int, folder: Path | None, output: Path) -> None:
 
     Set weights with c.Autograder.weights in nbgrader_config.py.
     """
-    from autograder.course.folder import Course, choose_assignment
-    from autograder.record.folder import GradingFolder
-    from autograder.report import totals
+    from autograder.course.folder import choose_assignment
+    from autograder.grades import totals
     from autograder.settings import Settings
 
-    course = Course.find()
-    grading = GradingFolder((folder or course.grading_folder).resolve())
-    if output.resolve() in (grading.database, grading.grades_csv, grading.history_csv):
-        raise GraderError(f"{output} belongs to the grading folder. Give the totals another name.")
-    given = Settings.of(course).weights
-    weights = {choose_assignment(name, course.assignment_names()): given[name] for name in given}
-    found = totals.totals(autograder.read_grades(folder, say=warn), weights, drop_lowest)
-    totals.write_totals(found, output)
-    show([f"Wrote {len(found)} totals to {output}.", *totals.cautions(found)])
+    with opened(folder) as term:
+        term.outputs().check(output)
+        given, names = Settings.of(term.course).weights, term.course.assignment_names()
+        weights = {choose_assignment(name, names): given[name] for name in given}
+        ledger, _, rows = term.publish(None)
+        unplaced = totals.unplaced_work(ledger.filing.cases, bool(ledger.filing.enrolled))
+        found = totals.totals(rows, weights, drop_lowest, unplaced)
+        term.outputs().write(output, totals.totals_csv(found))
+    show([f"Wrote {len(found)} totals to {output}.", *totals.cautions(found, unplaced)])
 
 
 @click.command()
@@ -74,67 +98,14 @@ def totals(drop_lowest: int, folder: Path | None, output: Path) -> None:
 @from_option
 def similar(assignment: str | None, folder: Path | None) -> None:
     """List work that may have been copied, for you to judge. It changes no score."""
-    from autograder.course.folder import Course, choose_assignment
-    from autograder.report.publish import publish
+    from autograder.course.folder import choose_assignment
     from autograder.similar.compare import PAGE, TABLE, write_similar
 
-    course = Course.find()
-    with api.opened(folder, ".", warn) as (term, policy):
-        standings = publish(term, policy).standings
-        graded = {each.row.assignment for each in standings}
-        names = [name for name in course.assignment_names() if name in graded]
+    with opened(folder) as term:
+        ledger = term.publish(None).ledger
+        names = [n for n in term.course.assignment_names() if n in ledger.filing.assignments]
         names = [choose_assignment(assignment, names)] if assignment else names
-        found = write_similar(course, term, standings, names, warn)
+        found = write_similar(term.course, term.folder, ledger, names, warn)
     show(f"{each.name}: {each.compared} compared, {len(each.cases)} to look at." for each in found)
     root = nearby(term.folder.root)
     show([f"Side by side: {root / PAGE}", f"As a table:   {root / TABLE}"])
-
-
-@click.command()
-@click.option("--to", "platform", type=_PLATFORMS, required=True, help="The platform.")
-@click.option("--roster", type=EXISTING_FILE, required=True, help="Its gradebook export.")
-@click.option("--column", metavar="TITLE", help="The column to fill, if it is not clear.")
-@click.option("--assignment", metavar="NAME", help="The assignment, if it is not clear.")
-@from_option
-@click.option("-o", "--output", type=FILE, required=True, help="The file to upload.")
-@click.option(
-    "--only-column",
-    is_flag=True,
-    help="Leave out other assignments' columns, so that the upload cannot undo their marks.",
-)
-@click.option("--feedback", type=FILE, metavar="ZIP", help="Also write the feedback as one zip.")
-def export(
-    platform: str,
-    roster: Path,
-    column: str | None,
-    assignment: str | None,
-    folder: Path | None,
-    output: Path,
-    only_column: bool,
-    feedback: Path | None,
-) -> None:
-    """Fill one column of your own gradebook export, ready to upload."""
-    from autograder.course.folder import Course, choose_assignment
-    from autograder.export import fill_roster, write_feedback_zip
-    from autograder.record.folder import GradingFolder
-
-    if feedback and feedback.resolve() in (roster, output.resolve()):
-        raise GraderError(f"{feedback} is the roster or the output. Give the zip another name.")
-    rows = autograder.read_grades(folder, say=warn)
-    if assignment:
-        name = choose_assignment(assignment, sorted({row.assignment for row in rows}))
-        rows = [row for row in rows if row.assignment == name]
-    summary = fill_roster(rows, roster, platform, output, column=column, only_column=only_column)
-    show(summary.lines())
-    if feedback:
-        grading = GradingFolder(folder or Course.find().grading_folder)
-        pages = [
-            (match, grading.feedback(match.row.student, summary.assignment))
-            for match in summary.matches
-            if match.row.status is not autograder.Status.EXCUSED
-        ]
-        by_hand = write_feedback_zip(pages, platform, feedback)
-        show([f"Wrote {len(pages)} feedback pages to {feedback}."])
-        if by_hand:
-            where = "They are in the zip's by-hand/ folder, under each student's id."
-            show([f"The platform cannot place {by_hand} of them, so send those yourself. {where}"])

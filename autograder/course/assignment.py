@@ -87,7 +87,8 @@ def load_assignment(course: Course, name: str, *, afresh: bool = False) -> Assig
     paths = course.source_files(name)
     files = b"".join(
         path.name.encode() + hashlib.sha256(path.read_bytes()).digest()
-        for path in [*paths, *folder.glob(CATALOGUE_FILE)]
+        for path in [*paths, *folder.glob(CATALOGUE_FILE), *course.header_files]
+        if path.is_file()
     )
     settings = ascii(course.config).replace(sys.executable, "").replace(str(course.root), "")
     state = files + f"{graders_state(packages_of(course, name))}{settings}".encode()
@@ -107,5 +108,6 @@ def load_assignment(course: Course, name: str, *, afresh: bool = False) -> Assig
         assignment = assignment.with_manifests(in_place)
     digest = hashlib.sha256(f"{graders_state(assignment.packages)}{sorted(theirs)}".encode())
     digest.update("".join(t.personal.stamp for t in templates if t.personal).encode())
-    digest.update(files)
+    graded = [(cell.source, cell.metadata) for t in templates for cell in t.master.cells]
+    digest.update(files + ascii(graded).encode())  # Settings, too, can change what is graded.
     return replace(assignment, digest=digest.hexdigest())

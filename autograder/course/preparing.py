@@ -2,12 +2,14 @@
 
 import copy
 import logging
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 from traitlets.utils.importstring import import_item
 
@@ -20,7 +22,8 @@ from autograder.notebooks import cells
 
 
 def _steps(course: Course) -> list[Any]:
-    configured = GenerateAssignment(course.layout, config=course.config).preprocessors
+    layout = CourseDirectory(config=course.config, root=str(course.root))
+    configured = GenerateAssignment(layout, config=course.config).preprocessors
     steps = [import_item(step) if isinstance(step, str) else step for step in configured]
     return steps if FreezeChecks in steps else [FreezeChecks, *steps]
 
@@ -43,7 +46,8 @@ def prepare(course: Course, path: Path) -> Template:
             else:
                 ready = step(config=course.config, log=quiet)
                 if ready.enabled:
-                    notebook, resources = ready.preprocess(notebook, resources)
+                    with chdir(course.root):  # A header's path starts there.
+                        notebook, resources = ready.preprocess(notebook, resources)
     except Exception as error:
         cause = error if isinstance(error, GraderError) else error.__context__ or error
         raise GraderError(f"{path.relative_to(course.root)}: {cause}") from None

@@ -15,12 +15,12 @@ from autograder.course.assignment import Assignment, load_assignment
 from autograder.course.folder import Course
 from autograder.gradescope.results import as_results, not_graded
 from autograder.intake import collect
+from autograder.intake.sorting import sort_uploads
 from autograder.model.errors import GraderError
 from autograder.model.result import Result
 from autograder.output.files import write_whole
 from autograder.release.exercises import verify
 from autograder.repair.recognizing import Recognizer
-from autograder.repair.sorting import sort_uploads
 from autograder.sandbox.guard.linux import needs_own_user
 from autograder.sandbox.launch import launcher
 from autograder.score.grader import Grader
@@ -69,7 +69,7 @@ def _grade(folder: Path, course: Course, assignment: Assignment, grader: Grader)
         recognizer = Recognizer.of(course.release_folder)
         (submission,) = sort_uploads(uploads, recognizer, assignment.name, settings.limits.file_mb)
         if submission.problem:
-            return as_results(Result(submission=submission, notes=submission.notes))
+            return as_results(Result(problem=submission.problem, notes=submission.notes))
         result = grader.grade(submission, assignment).result
         for note in result.notes:  # Only staff see what is printed.
             click.echo(f"Check: {note.text}" if note.flag else note.text)

@@ -8,7 +8,7 @@ from autograder.model.result import Question, Result
 
 def as_results(result: Result) -> dict[str, Any]:
     notes = [_worded(note) for note in result.notes if note.for_student]
-    if result.submission.problem:
+    if result.problem:
         return not_graded(notes)
     automatic = [question for question in result.questions if not question.by_hand]
     lines = []

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from autograder.intake.tree import LINK, Node, is_clutter
+from autograder.model.tree import LINK, Node, is_clutter
 
 _MEGABYTE = 1_000_000
 _DEEPEST_PATH = 64
@@ -82,6 +82,7 @@ def unpack_zip(
             target = folder / f"{number}-{re.sub(r'[^A-Za-z0-9.-]', '_', node.name)[-60:]}"
             node.problem = _obstacle(member, limits) or _extract(archive, member, target)
             node.path = None if node.problem else target
+            node.saved_at = int("".join(f"{part:02}" for part in member.date_time))
 
 
 @contextmanager

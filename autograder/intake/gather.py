@@ -1,6 +1,7 @@
 """Walk the instructor's paths and hand each file to its student."""
 
 import math
+import re
 import unicodedata
 from collections import abc
 from collections.abc import Iterator, Sequence
@@ -9,14 +10,17 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from dateutil.parser import isoparse
+from dateutil.tz import gettz
+
 from autograder.intake import layout
 from autograder.intake.archive import Allowance, ArchiveLimits, Refused, unpack_zip
-from autograder.intake.identity import safe_ids
-from autograder.intake.platforms import Label, read_labels
-from autograder.intake.timestamp import read_timestamp
-from autograder.intake.tree import Node, is_clutter, printable, read_folder
 from autograder.intake.upload import Collection, Upload
+from autograder.lms import PLATFORMS, read_labels
+from autograder.lms.platform import Label
 from autograder.model.errors import GraderError, cause_of, is_disk_full
+from autograder.model.names import safe_ids
+from autograder.model.tree import Node, is_clutter, printable, read_folder
 
 _DEEPEST_ZIP = 3
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tar.bz2", ".tar.gz", ".tar.xz", ".tgz")
@@ -118,12 +122,8 @@ class _Gatherer:
         download = str(next(self.numbers))
         for node, label in labels.items():
             self._take_student(node, replace(label, download=download))
-        platforms = {label.platform for label in labels.values()}
-        rest = [
-            node
-            for node in folder.children
-            if node not in labels and not ("brightspace" in platforms and node.name == "index.html")
-        ]
+        clutter = {PLATFORMS[label.platform].clutter for label in labels.values()}
+        rest = [node for node in folder.children if node not in labels and node.name not in clutter]
 
         inner = [node for node in rest if layout.holds_download(node)]
         if not inner and not labels and (wrapped := layout.wrapped_class(folder, self.assignments)):
@@ -176,7 +176,7 @@ class _Gatherer:
         for node in folder.children:
             if node.name != "timestamp.txt":
                 entries.append(node)
-            elif time := read_timestamp(node.head()):
+            elif time := _read_timestamp(node.head()):
                 label = replace(label, submitted_at=time)
             else:
                 self._skip(node, "holds no time that can be read, so lateness is not known")
@@ -203,15 +203,17 @@ class _Gatherer:
             platform=label.platform,
             download=label.download,
             origin=node.origin,
+            saved_at=label.saved_at,
+            other_id=label.other_id,
+            partners=label.partners,
         )
-        files = [] if label.is_receipt else list(self._own_files(node, label.filename))
+        files = [] if label.no_work else list(self._own_files(node, label.filename))
         self.uploads += [
             replace(blank, path=file.path, filename=name, origin=file.origin, problem=file.problem)
             for file, name in files
         ]
         if not files:
-            problem = "is a receipt with no file" if label.is_receipt else "is an empty folder"
-            self.empty_handed.append(replace(blank, problem=problem))
+            self.empty_handed.append(replace(blank, problem=label.no_work or "is an empty folder"))
 
     def _own_files(
         self, top: Node, filename: str, allowance: Allowance | None = None, zips: int = 0
@@ -243,6 +245,21 @@ class _Gatherer:
             self.skipped.append((node.origin, node.problem or reason))
         elif next(node.files(), None):
             self.skipped.append((f"{node.origin}/", reason))
+
+
+def _read_timestamp(text: str) -> datetime | None:
+    """The time in nbgrader's `2026-02-02 14:58:23.948203 UTC`, or None if the text is no time.
+
+    With no zone it is UTC, as in nbgrader. A zone such as "PST" names no one place, so the time
+    stays naive and is later taken to be in the course's own zone.
+    """
+    stamp, zone = re.split(r"(?:\s+([A-Za-z][\w/+-]*))?$", text.strip(), maxsplit=1)[:2]
+    try:
+        time = isoparse(stamp)
+    except ValueError:
+        return None
+    is_place = zone and ("/" in zone or zone.upper() in ("UTC", "GMT", "Z"))
+    return time.replace(tzinfo=time.tzinfo or (gettz(zone) if is_place else None if zone else UTC))
 
 
 def _composed(name: str) -> str:

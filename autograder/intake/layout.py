@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from autograder.intake.archive import Refused, list_zip
-from autograder.intake.platforms import Label, read_labels
-from autograder.intake.tree import Node
+from autograder.lms import read_labels
+from autograder.lms.platform import Label
+from autograder.model.tree import Node
 
 _MOST_PIECES_OF_WORK = 15
 _CLASS_NAME = re.compile(r"(submitted|submissions|students|downloads?)([ _-]*\(?\d+\)?)?", re.I)

@@ -24,7 +24,7 @@ class Upload:
     late: bool = False
     """The platform's own late flag."""
     platform: str = ""
-    """"canvas", "moodle", "blackboard" or "brightspace"; "" for a plain folder."""
+    """Its name in `lms.PLATFORMS`; "" for a plain folder."""
     download: str = ""
     """The same for all the files of one platform's download; "" outside any."""
     origin: str = ""
@@ -33,6 +33,10 @@ class Upload:
     """Why there are no bytes, worded to follow the file's name: "is an empty zip"."""
     given_alone: bool = False
     """A notebook that the instructor named by itself. It counts as the latest attempt."""
+    saved_at: int = 0
+    """Orders a student's downloads from a platform that gives no time and no number."""
+    other_id: str = ""
+    partners: tuple[str, ...] = ()
 
 
 @dataclass

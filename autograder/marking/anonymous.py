@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection, Iterator
 
+from autograder.model.names import squashed, words
 from autograder.model.note import Note
-from autograder.roster.names import squashed, words
 
 _WORD = re.compile(r"[^\W_]+")
 _SHORTEST_ID = 4
 """Or one less, with a letter in it. A shorter one could be a number or a variable."""
 _MOST_WORDS = 6
-_OF_PEOPLE = ("id", "owner", "sender", "senders")
+_OF_PEOPLE = ("id", "owner", "sender", "senders", "group")
 _OF_FILES = ("file", "files", "others", "where", "kept")
 
 

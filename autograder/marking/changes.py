@@ -4,17 +4,17 @@ A change says what its marker saw. If the record no longer holds that, the chang
 dispute for someone to decide, and is not applied.
 """
 
-import hashlib
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from autograder.record.answers import Answer, Paper, counting_for, read_papers
-from autograder.record.gradebook import Gradebook
-from autograder.record.mark_log import Entry, Judgement, Refusal
-from autograder.record.reconcile import adopt, adopt_flag, rescore
-from autograder.record.rubric import Item, Place, Rubric, Wording, read_rubrics, save_item, signed
-from autograder.record.tables import ATTEMPTS
+from autograder.commands.term import Term
+from autograder.grades.answers import Answer, Place
+from autograder.grades.ledger import Ledger, Standing
+from autograder.grades.rubric import score_of, signed
+from autograder.report.marking_figures import papers
+from autograder.store.facts import Decision, Fact, Flag, Item, Judgement, Mark, Wording
 
 Outcome = Literal["repeated", "saved", "gone", "conflict", "changed"]
 """From the best to the worst. "gone" is for work or a question that no longer counts."""
@@ -29,12 +29,12 @@ class _Change(BaseModel):
     serial: int
     time: AwareDatetime
 
-    def entry(self, **fields: Any) -> Entry:
+    def signature(self) -> dict[str, Any]:
         signed = self.model_dump(include={"author", "writer", "serial"})
-        return Entry(time=self.time.astimezone(), **signed, **fields)
+        return signed | {"time": self.time.astimezone()}
 
-    def is_in(self, history: list[Entry]) -> bool:
-        return any(e.writer == self.writer and e.serial >= self.serial for e in history)
+    def is_in(self, history: Iterable[Decision]) -> bool:
+        return any(each.writer == self.writer and each.serial >= self.serial for each in history)
 
 
 class MarkChange(_Change):
@@ -69,91 +69,101 @@ class ItemChange(_Change):
 Change = Annotated[MarkChange | FlagChange | ItemChange, Field(discriminator="kind")]
 
 
-def apply(gradebook: Gradebook, change: Change) -> Outcome:
-    with gradebook.transaction(write=True) as db:
+Effect = tuple[Outcome, list[Fact]]
+
+
+def apply(term: Term, change: Change) -> Outcome:
+    with term.record.transaction():
+        ledger = term.ledger()
         if isinstance(change, ItemChange):
-            return _change_item(gradebook, change)
-        counting = counting_for(gradebook, change.attempts)
-        place = change.place if isinstance(change, MarkChange) else None
-        found = read_papers(gradebook, ATTEMPTS.c.id.in_(counting.values()), only=place)
-        read = {now: then for then, now in counting.items()}
-        if isinstance(change, FlagChange):
-            outcomes = [_change_flag(db, paper, change) for paper in found]
+            effects = [_change_item(ledger, change)]
+        elif isinstance(change, FlagChange):
+            found = (paper_of(ledger, read) for read in change.attempts)
+            effects = [_change_flag(paper, change) for paper in found if paper]
         else:
-            rubric = read_rubrics(db)[change.place]
-            outcomes = [
-                _change_mark(db, paper.answers[0], change, rubric, read[paper.attempt.id])
-                for paper in found
-            ]
-        return max(outcomes, key=_ORDER.index, default="gone")
+            answers = {read: answer_at(ledger, read, change.place) for read in change.attempts}
+            effects = [_change_mark(each, change, read) for read, each in answers.items() if each]
+        term.record.add(*(fact for _, facts in effects for fact in facts))
+    return max((outcome for outcome, _ in effects), key=_ORDER.index, default="gone")
 
 
-def _change_mark(db: Any, answer: Answer, change: MarkChange, rubric: Rubric, read: int) -> Outcome:
+def paper_of(ledger: Ledger, attempt: int) -> Standing | None:
+    """The work that counts in this attempt's place: itself, or its student's later one."""
+    return next(iter(papers(ledger, ledger.filing.by_attempt.get(attempt, []))), None)
+
+
+def answer_at(ledger: Ledger, attempt: int, place: Place) -> Answer | None:
+    """The notebook's name only tells cells of one id apart, since it may have changed."""
+    paper = paper_of(ledger, attempt)
+    answers = [each for each in (paper.answers if paper else ()) if each.question.id == place.cell]
+    return next((each for each in answers if each.place == place or len(answers) == 1), None)
+
+
+def _change_mark(answer: Answer, change: MarkChange, read: int) -> Effect:
     if change.is_in(answer.history):
-        return "repeated"
-    if not rubric.keys() >= set(change.judgement.items):
-        return "gone"
-    adopt(db, answer)
-    old, new = answer.entry, change.judgement
-    scored = {"score": new.score(rubric, answer.question.points), "marker": change.author}
-    entry = change.entry(judgement=new, read=read, is_shared=change.shared, **scored)
-    if refusal := _refusal(answer, change):
-        answer.log(db, entry.model_copy(update={"refused": refusal}))
-        return refusal
-    if change.decided:
-        answer.give(db, entry)
-        answer.drop_extra_credit(db)
-    else:
-        kept = old.model_dump(include={"score", "marker", "read"})
-        judgement = old.judgement.model_copy(update={"comment": new.comment})
-        answer.give(db, entry.model_copy(update=kept | {"judgement": judgement}), with_score=False)
-    return "saved"
+        return "repeated", []
+    if not answer.rubric.keys() >= set(change.judgement.items):
+        return "gone", []
+    question, judgement = answer.question, change.judgement
+    applied = [mark for mark in answer.history if not mark.refused]
+    is_own = bool(applied) and applied[-1].writer == change.writer
+    refusal: Literal["conflict", "changed"] | None = None
+    if change.version != question.answer_digest:
+        refusal = "changed"
+    elif not is_own and answer.judgement not in (change.seen, judgement):
+        refusal = "conflict"
+    mark = Mark(
+        **change.signature(),
+        attempt=answer.attempt.id,
+        notebook=question.notebook,
+        cell=question.id,
+        answer=change.version,
+        work="" if refusal else answer.attempt.work,
+        read=read,
+        judgement=judgement,
+        score=score_of(judgement, answer.rubric, question.points),
+        decided=change.decided,
+        shared_with=answer.topic if change.shared else "",
+        refused=refusal,
+    )
+    return refusal or "saved", [mark]
 
 
-def _refusal(answer: Answer, change: MarkChange) -> Refusal | None:
-    if change.version != answer.question.answer_digest:
-        return "changed"
-    is_own = answer.entry.writer == change.writer
-    return None if is_own or answer.judgement in (change.seen, change.judgement) else "conflict"
+def flag_version(paper: Standing) -> str:
+    """The work and the grader's reasons, and how many people's flags there have been."""
+    return f"{paper.flag_version}-{len(paper.flag_history)}"
 
 
-def flag_version(paper: Paper) -> str:
-    """Of all that someone who clears the flag should have read."""
-    result = paper.attempt.result
-    reasons = [note.text for note in result.notes if note.flag]
-    described = ascii((result.work_digest, result.automatic_score, reasons))
-    return hashlib.sha256(described.encode()).hexdigest()[:16] + f"-{len(paper.flag_history)}"
-
-
-def _change_flag(db: Any, paper: Paper, change: FlagChange) -> Outcome:
+def _change_flag(paper: Standing, change: FlagChange) -> Effect:
     if change.is_in(paper.flag_history):
-        return "repeated"
-    work, _, known = change.version.partition("-")
+        return "repeated", []
+    seen, _, known = change.version.partition("-")
     unseen = paper.flag_history[int(known) if known.isdecimal() else 0 :]
-    if not change.flagged and work != flag_version(paper).partition("-")[0]:
-        return "changed"
-    if not change.flagged and any(entry.writer != change.writer for entry in unseen):
-        return "conflict"
-    adopt_flag(db, paper)
-    said = Judgement(comment=change.comment)
-    paper.set_flag(db, change.entry(judgement=said, flagged=change.flagged, read=paper.attempt.id))
-    return "saved"
+    if not change.flagged and seen != paper.flag_version:
+        return "changed", []
+    if not change.flagged and any(flag.writer != change.writer for flag in unseen):
+        return "conflict", []
+    said = change.signature() | change.model_dump(include={"flagged", "comment"})
+    return "saved", [Flag(**said, seen=seen, attempt=paper.answers[0].attempt.id)]
 
 
-def _change_item(gradebook: Gradebook, change: ItemChange) -> Outcome:
-    db, place = gradebook.db, change.place
-    rubric = read_rubrics(db)[place]
+def _change_item(ledger: Ledger, change: ItemChange) -> Effect:
+    assignment, _, cell = change.place
+    rubric = ledger.rubrics[assignment, cell]
     old = rubric.get(change.id)
     if old and old.edits.get(change.writer, -1) >= change.serial:
-        return "repeated"
+        return "repeated", []
     is_own = old and list(old.edits)[-1:] == [change.writer]
     if old and not is_own and old.wording not in (change.seen, change.wording):
-        return "conflict"
-    item = old or Item(id=change.id, wording=change.wording, rank=len(rubric))
-    changed = {"wording": change.wording, "edits": signed(item.edits, change.writer, change.serial)}
-    rubric[change.id] = item.model_copy(update=changed)
-    save_item(db, place, rubric[change.id])
-    for paper in read_papers(gradebook, only=place) if old else []:
-        adopt(db, paper.answers[0])
-        rescore(db, paper.answers[0], rubric)
-    return "saved"
+        return "conflict", []
+    item = Item(
+        author=change.author,
+        assignment=assignment,
+        cell=cell,
+        key=change.id,
+        wording=change.wording,
+        shipped=old.shipped if old else None,
+        rank=old.rank if old else len(rubric),
+        edits=signed(old.edits if old else {}, change.writer, change.serial),
+    )
+    return "saved", [item]

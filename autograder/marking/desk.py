@@ -2,27 +2,19 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import sqlalchemy as sql
-
-from autograder.course.folder import Course
+from autograder.commands.term import Term
+from autograder.grades.answers import Answer, Place
+from autograder.grades.ledger import Standing
+from autograder.grades.rubric import Rubric
 from autograder.marking import reading
 from autograder.marking.anonymous import Disguise
-from autograder.marking.changes import flag_version
-from autograder.record.answers import Answer, Paper, counting_for, read_papers
-from autograder.record.attempt import Attempt
-from autograder.record.folder import GradingFolder
-from autograder.record.gradebook import Gradebook
-from autograder.record.groups import read_groups
-from autograder.record.mark_log import Entry, in_dispute, in_force
-from autograder.record.rubric import Place, read_rubrics
-from autograder.record.shares import progress, read_shares
-from autograder.record.tables import ATTEMPTS, PEOPLE
-from autograder.report.marking_figures import by_question
+from autograder.marking.changes import answer_at, flag_version, paper_of
+from autograder.report.marking_figures import marking_figures, papers
 from autograder.report.prose import prose
+from autograder.store.facts import Flag, Mark
 
 Data = dict[str, Any]
 
@@ -39,7 +31,7 @@ def stacks(answers: Sequence[Answer], marker: str = "") -> list[list[Answer]]:
 
     def rank(answer: Answer) -> bytes:
         return hashlib.sha256(
-            ascii((marker, answer.attempt.student, answer.place)).encode()
+            ascii((marker, answer.attempt.sender.id, answer.place)).encode()
         ).digest()
 
     found = defaultdict(list)
@@ -58,124 +50,109 @@ def _sameness(answer: Answer) -> object:
     )
 
 
-@dataclass
 class Desk:
-    folder: GradingFolder
-    course: Course
-    gradebook: Gradebook
+    """The record at one moment."""
 
-    def papers(self, *where: Any, only: Place | None = None) -> list[Paper]:
-        with self.gradebook.transaction(write=False):
-            return read_papers(self.gradebook, *where, only=only)
+    def __init__(self, term: Term) -> None:
+        self.folder, self.course, self.ledger = term.folder, term.course, term.ledger()
 
     def overview(self) -> Data:
-        papers, shares = self.papers(), read_shares(self.gradebook.db)
         questions = [
-            _heading(answers[0])
+            _heading(each.answers[0])
             | {
-                "stacks": _listed(stacks(answers)),
-                "markers": [each._asdict() for each in progress(answers, shares)],
+                "stacks": _listed(stacks(each.answers)),
+                "markers": [progress._asdict() for progress in each.markers],
             }
-            for answers in by_question(papers).values()
+            for each in marking_figures(self.ledger)
         ]
-        return {"questions": questions, "flags": self._flags(papers)}
+        return {"questions": questions} | self.flags()
 
     def flags(self) -> Data:
-        return {"flags": self._flags(self.papers())}
+        """Also work with a refused override, which no question's queue would show."""
+        found = [
+            paper.answers[0].attempt
+            for paper in papers(self.ledger, self.ledger.filing.cases)
+            if paper.is_flagged
+            or any(a.dispute or a.is_outdated for a in paper.answers if not a.question.by_hand)
+        ]
+        found.sort(key=lambda attempt: (attempt.assignment, attempt.folder))
+        return {"flags": [{"id": each.id, "assignment": each.assignment} for each in found]}
 
     def queue(self, place: Place, marker: str = "") -> Data:
-        answers = [paper.answers[0] for paper in self.papers(only=place)]
+        cases = self.ledger.filing.assignments[place.assignment].cases.values()
+        answers = [
+            a for paper in papers(self.ledger, cases) for a in paper.answers if a.place == place
+        ]
         if not answers:
             raise Missing
         return self.queue_of(stacks(answers, marker))
 
     def queue_of(self, found: list[list[Answer]]) -> Data:
         first = found[0][0]
-        brief = reading.brief(self.folder, self.course, first.place, first.attempt)
-        return (
-            _heading(first)
-            | brief
-            | {"stacks": _listed(found), "rubric": self._rubric(first.place)}
-        )
+        brief = reading.brief(self.folder, self.course, first.place, self._paper(first.attempt.id))
+        return _heading(first) | brief | {"stacks": _listed(found), "rubric": _rubric(first.rubric)}
 
     def card(self, place: Place, attempts: Sequence[int]) -> Data:
         """The first attempt's answer, with those of the others that are still identical to it."""
-        counting = counting_for(self.gradebook, attempts)
-        papers = self.papers(ATTEMPTS.c.id.in_(counting.values()), only=place)
-        first = next((p for p in papers if p.attempt.id == counting.get(attempts[0])), None)
+        first, *others = (answer_at(self.ledger, id_, place) for id_ in attempts)
         if not first:
             raise Missing
-        same = _sameness(first.answers[0])
-        twins = [p.answers[0] for p in papers if p is not first and _sameness(p.answers[0]) == same]
-        card = self.card_of([first.answers[0], *twins], first.flagged)
-        return card | {"who": _who(first.attempt), "rubric": self._rubric(place)}
+        twins = {
+            a.attempt.id: a for a in (first, *others) if a and _sameness(a) == _sameness(first)
+        }
+        about = {"who": _who(self._paper(first.attempt.id)), "rubric": _rubric(first.rubric)}
+        return self.card_of(list(twins.values())) | about
 
-    def card_of(self, stack: list[Answer], flagged: bool) -> Data:
+    def card_of(self, stack: list[Answer]) -> Data:
         answer = stack[0]
-        attempt, hide = answer.attempt, self._disguise(answer.attempt)
-        card = _mark(answer, hide) | reading.work(self.folder, attempt, hide, answer.question)
-        card |= {"attempts": [each.attempt.id for each in stack], "flagged": flagged}
-        dispute = in_dispute(answer.history)
-        is_other_work = dispute and dispute.refused == "changed"
-        read = dispute.read if dispute and is_other_work else answer.entry.read * answer.waiting
-        for old in self.gradebook.attempts(ATTEMPTS.c.id == read, ATTEMPTS.c.id != attempt.id):
-            card["difference"] = reading.difference(
-                self.folder, old, attempt, answer.question, hide
-            )
+        paper = self._paper(answer.attempt.id)
+        hide = self._disguise(paper)
+        card = _mark(answer, hide) | reading.work(self.folder, paper, hide, answer.question)
+        card |= {"attempts": [each.attempt.id for each in stack], "flagged": paper.is_flagged}
+        dispute = answer.dispute
+        earlier = (
+            dispute if dispute and dispute.refused == "changed" else answer.waiting and answer.mark
+        )
+        old = earlier and self.ledger.filing.attempts.get(earlier.read)
+        if old and old.id != answer.attempt.id:
+            card["difference"] = reading.difference(self.folder, self.ledger, old, answer, hide)
         return card
 
     def paper(self, attempt: int) -> Data:
-        counting = counting_for(self.gradebook, [attempt]).get(attempt)
-        if not (papers := self.papers(ATTEMPTS.c.id == counting)):
-            raise Missing
-        (paper,), hide = papers, self._disguise(papers[0].attempt)
-        remark = in_force(paper.flag_history)
-        return reading.work(self.folder, paper.attempt, hide, None) | {
-            "id": paper.attempt.id,
-            "assignment": paper.attempt.assignment,
-            "who": _who(paper.attempt),
-            "flagged": paper.flagged,
+        paper = self._paper(attempt)
+        id_ = paper.answers[0].attempt.id
+        remark = paper.raised[-1] if paper.raised else paper.clearing
+        return reading.work(self.folder, paper, self._disguise(paper), None) | {
+            "id": id_,
+            "assignment": paper.case.assignment,
+            "who": _who(paper),
+            "flagged": paper.is_flagged,
             "version": flag_version(paper),
-            "remark": _told(remark, str) if remark and remark.flagged == paper.flagged else None,
+            "remark": remark and _flag(remark),
             "questions": [
                 _heading(answer)
                 | _mark(answer, str)
                 | {
-                    "attempts": [paper.attempt.id],
+                    "attempts": [id_],
                     "byHand": answer.question.by_hand,
                     "asWritten": answer.question.as_written,
-                    "rubric": self._rubric(answer.place),
+                    "rubric": _rubric(answer.rubric),
                 }
                 for answer in paper.answers
             ],
         }
 
-    def _flags(self, papers: list[Paper]) -> list[Data]:
-        """Also work with a refused override, which no question's queue would show."""
-        return [
-            {"id": paper.attempt.id, "assignment": paper.attempt.assignment}
-            for paper in sorted(papers, key=lambda p: (p.attempt.assignment, min(p.row_ids)))
-            if paper.flagged
-            or any(
-                a.state in ("disputed", "outdated") for a in paper.answers if not a.question.by_hand
-            )
-        ]
+    def _paper(self, attempt: int) -> Standing:
+        if not (paper := paper_of(self.ledger, attempt)):
+            raise Missing
+        return paper
 
-    def _rubric(self, place: Place) -> list[Data]:
-        return [
-            {"id": id_, "wording": item.wording.model_dump(), "html": prose(item.wording.text)}
-            for id_, item in read_rubrics(self.gradebook.db)[place].items()
-        ]
-
-    def _disguise(self, attempt: Attempt) -> Disguise:
-        db, sent = self.gradebook.db, attempt.result.submission
-        groups = read_groups(db, attempt.assignment)[attempt.assignment]
-        theirs = {groups.get(sent.student), sent.name}
-        students = [sent.student, *(member for member in groups if groups[member] in theirs)]
-        people = db.execute(sql.select(PEOPLE).where(PEOPLE.c.id.in_(students))).all()
-        ids = [*students, attempt.sender.id, *(id_ for person in people for _, id_ in person.ids)]
-        ids += [attempt.result.version.id] if attempt.result.version else []
-        return Disguise([sent.name, attempt.sender.name, *(person.name for person in people)], ids)
+    def _disguise(self, paper: Standing) -> Disguise:
+        attempt = paper.answers[0].attempt
+        cases = self.ledger.filing.by_attempt[attempt.id]
+        ids = [alias for case in cases for alias in self.ledger.aliases(case)]
+        ids += [attempt.sender.id, *([paper.result.version.id] if paper.result.version else [])]
+        return Disguise([attempt.sender.name, *(case.name for case in cases)], ids)
 
 
 def _heading(answer: Answer) -> Data:
@@ -186,27 +163,40 @@ def _listed(found: list[list[Answer]]) -> list[Data]:
     return [{"attempts": [a.attempt.id for a in stack], "state": stack[0].state} for stack in found]
 
 
-def _who(attempt: Attempt) -> str:
-    name = attempt.result.submission.name
-    return f"{name} ({attempt.student})" if name else str(attempt.student)
+def _who(paper: Standing) -> str:
+    case = paper.case
+    return case.team or (f"{case.name} ({case.student})" if case.name else case.student)
 
 
-def _mark(answer: Answer, hide: Any) -> Data:
-    dispute = in_dispute(answer.history)
+def _rubric(rubric: Rubric) -> list[Data]:
+    return [
+        {"id": key, "wording": item.wording.model_dump(), "html": prose(item.wording.text)}
+        for key, item in rubric.items()
+    ]
+
+
+def _mark(answer: Answer, hide: Callable[[str], str]) -> Data:
+    dispute = answer.dispute
+    # An upgraded folder has one mark on each of the attempts that it was carried to.
+    history = {(mark.time, mark.judgement, mark.score): mark for mark in answer.history}
     return {
         "version": answer.question.answer_digest,
         "judgement": answer.judgement.model_dump(),
         "state": answer.state,
         "waiting": answer.waiting,
-        "score": answer.score,
+        "score": answer.given,
         "automatic": answer.question.score,
-        "extraCredit": answer.extra_credit,
-        "marker": answer.entry.marker,
+        "extraCredit": answer.mark and answer.mark.extra_credit,
+        "marker": answer.marker,
         "dispute": dispute and _told(dispute, str) | {"judgement": dispute.judgement.model_dump()},
-        "history": [_told(entry, hide) for entry in answer.history],
+        "history": [_told(mark, hide) for mark in history.values()],
     }
 
 
-def _told(entry: Entry, hide: Any) -> Data:
-    told = entry.model_dump(mode="json", include={"author", "time", "score", "cause", "refused"})
-    return told | {"comment": hide(entry.judgement.comment)}
+def _told(mark: Mark, hide: Callable[[str], str]) -> Data:
+    told = mark.model_dump(mode="json", include={"author", "time", "score", "cause", "refused"})
+    return told | {"comment": hide(mark.judgement.comment)}
+
+
+def _flag(flag: Flag) -> Data:
+    return flag.model_dump(mode="json", include={"author", "time", "comment"})

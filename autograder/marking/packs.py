@@ -9,16 +9,13 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from autograder.commands.term import Term
+from autograder.grades.answers import Answer
+from autograder.grades.ledger import Ledger
 from autograder.marking.changes import Change, ItemChange, MarkChange, Outcome, apply
-from autograder.marking.desk import Data, Desk, stacks
-from autograder.marking.page import render_page
 from autograder.model.errors import GraderError
-from autograder.output.files import write_whole
-from autograder.record.answers import Answer, counting_for
-from autograder.record.gradebook import Gradebook
-from autograder.record.shares import share
-from autograder.record.tables import ATTEMPTS
-from autograder.report.marking_figures import Marking, by_question
+from autograder.report.marking_figures import marking_figures
+from autograder.store.facts import Share
 
 _NAME = re.compile(r"\w[\w .'-]{0,59}")
 _LARGEST_FILE = 50 * 2**20
@@ -44,33 +41,36 @@ def marker_names(text: str) -> list[str]:
     return names
 
 
-def write_packs(desk: Desk, markers: Sequence[str], folder: Path) -> Iterator[str]:
+def write_packs(term: Term, markers: Sequence[str], folder: Path) -> Iterator[str]:
     """Every marker gets a like share of every question, so that their averages can be compared."""
-    papers = desk.papers()
-    flagged = {paper.attempt.id for paper in papers if paper.flagged}
-    turns = cycle(markers)
+    from autograder.marking.desk import Desk, stacks
+    from autograder.marking.page import render_page
+
+    desk, turns, outputs = Desk(term), cycle(markers), term.outputs()
+    outputs.check(*(folder / f"{marker}.html" for marker in markers))
     dealt: dict[str, dict[object, list[list[Answer]]]] = {m: defaultdict(list) for m in markers}
-    for place, answers in by_question(papers).items():
-        for stack in stacks([a for a in answers if a.state in ("unmarked", "outdated")]):
-            dealt[next(turns)][place].append(stack)
+    for question in marking_figures(desk.ledger):
+        for stack in stacks([a for a in question.answers if a.state in ("unmarked", "outdated")]):
+            dealt[next(turns)][question.place].append(stack)
     if not any(dealt.values()):
         raise GraderError("No written answer awaits a mark, so there is nothing to pack.")
 
     for marker, questions in dealt.items():
         theirs = [stack for found in questions.values() for stack in found]
-        cards: list[Data] = [
-            desk.card_of(stack, stack[0].attempt.id in flagged) | {"place": stack[0].place}
-            for stack in theirs
-        ]
+        cards = [desk.card_of(stack) | {"place": stack[0].place} for stack in theirs]
         pack = {"queues": list(map(desk.queue_of, questions.values())), "cards": cards}
-        setup = {"gradebook": desk.gradebook.identity(), "marker": marker, "pack": pack}
-        write_whole(path := folder / f"{marker}.html", render_page(setup))
-        with desk.gradebook.transaction(write=True) as db:
-            share(db, marker, (answer for stack in theirs for answer in stack))
+        setup = {"gradebook": term.identity(), "marker": marker, "pack": pack}
+        outputs.write(path := folder / f"{marker}.html", render_page(setup))
+        for found in questions.values():
+            assignment, _, cell = found[0][0].place
+            attempts = tuple(answer.attempt.id for stack in found for answer in stack)
+            term.record.add(
+                Share(assignment=assignment, cell=cell, marker=marker, attempts=attempts)
+            )
         yield f"Wrote {path}, with {len(theirs)} to mark."
 
 
-def read_marks(path: Path, gradebook: Gradebook) -> list[Change]:
+def read_marks(path: Path, identity: str) -> list[Change]:
     if path.stat().st_size > _LARGEST_FILE or path.suffix.lower() == ".html":
         raise GraderError(
             f'{path} is no file of marks. In a pack, "Save my marks" writes the one to merge.'
@@ -83,17 +83,18 @@ def read_marks(path: Path, gradebook: Gradebook) -> list[Change]:
         raise GraderError(
             f"{path} is no file of marks, or is damaged ({cause}). Nothing was merged."
         ) from None
-    if file.gradebook != gradebook.identity():
+    if file.gradebook != identity:
         raise GraderError(f"{path} is from another grading folder. Nothing was merged.")
     return file.changes
 
 
-def merge(gradebook: Gradebook, paths: Sequence[Path]) -> Iterator[str]:
+def merge(term: Term, paths: Sequence[Path]) -> Iterator[str]:
     """Every file is read before any is applied."""
-    for path, changes in [(path, read_marks(path, gradebook)) for path in paths]:
+    for path, changes in [(path, read_marks(path, term.identity())) for path in paths]:
         # A mark may use an item that the same file adds.
         ordered = sorted(changes, key=lambda c: (not isinstance(c, ItemChange), c.serial))
-        outcomes = [(change, apply(gradebook, change)) for change in ordered]
+        with term.record.transaction():
+            outcomes = [(change, apply(term, change)) for change in ordered]
         counts = Counter(outcome for _, outcome in outcomes)
         refused = sum(counts[outcome] for outcome in _REFUSALS)
         yield (
@@ -102,24 +103,24 @@ def merge(gradebook: Gradebook, paths: Sequence[Path]) -> Iterator[str]:
         )
         for change, outcome in outcomes:
             if outcome in _REFUSALS:
-                yield f"  Not applied: {_described(gradebook, change)}; {_REFUSALS[outcome]}."
+                yield f"  Not applied: {_described(term, change)}; {_REFUSALS[outcome]}."
             elif outcome == "saved" and isinstance(change, ItemChange):
-                yield f"  For everyone: {_described(gradebook, change)}."
+                yield f"  For everyone: {_described(term, change)}."
 
 
-def _described(gradebook: Gradebook, change: Change) -> str:
+def _described(term: Term, change: Change) -> str:
     if isinstance(change, ItemChange):
         wording = change.wording
         return f"{change.author}'s item “{wording.text}”, worth {wording.points:g}"
-    ids = counting_for(gradebook, change.attempts).values() or change.attempts
-    found = gradebook.attempts(ATTEMPTS.c.id.in_(ids))
-    whose = ", ".join(attempt.result.submission.student for attempt in found)
+    holding = term.ledger().filing.by_attempt
+    students = [case.student for id_ in change.attempts for case in holding.get(id_, [])]
+    whose = ", ".join(students) or "work that was removed"
     what = f"mark on {change.place.assignment}" if isinstance(change, MarkChange) else "flag"
     return f"{change.author}'s {what} for {whose}"
 
 
-def team_lines(marking: Sequence[Marking]) -> Iterator[str]:
-    for question in (each for each in marking if each.markers):
+def team_lines(ledger: Ledger) -> Iterator[str]:
+    for question in (each for each in marking_figures(ledger) if each.markers):
         yield f"{question.place.assignment}, {question.title}:"
         for each in question.markers:
             average = "" if each.average is None else f", average {each.average:.2f}"

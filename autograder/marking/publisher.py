@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 from autograder.model.errors import GraderError
-from autograder.notebooks.quick_start import import_nbgrader
 
 # In seconds. Publishing a large class takes one or two, so it waits for the markers to pause.
 _LULL, _LONGEST_WAIT = 1.0, 15.0
@@ -84,18 +83,12 @@ def _rest(seconds: float) -> None:
 def _publish(folder: Path, course_root: Path, *, back_up: bool) -> None:
     # As in the command itself: jsonschema would spend seconds importing this.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    import_nbgrader()
+    from autograder.commands.term import open_term
     from autograder.course.folder import Course
-    from autograder.record.folder import GradingFolder
-    from autograder.record.policy import load_policy
-    from autograder.record.term import open_term
-    from autograder.report.publish import publish
 
     try:
-        course, grading = Course.find(course_root), GradingFolder(folder)
-        with open_term(grading, course.course_id, lambda _: None, back_up=back_up) as term:
-            grading.require_finished()
-            publish(term, load_policy(course.deadlines_file))
+        with open_term(Course.find(course_root), folder, lambda _: None, back_up=back_up) as term:
+            term.publish("mark")
     except (GraderError, OSError) as error:
         print(f"Marks are saved, but grades.csv is not up to date: {error}", file=sys.stderr)
 

@@ -8,18 +8,19 @@ from typing import Any
 
 from autograder.course.folder import Course
 from autograder.course.source import read_source
+from autograder.grades.answers import Answer, Place
+from autograder.grades.ledger import Ledger, Standing
 from autograder.marking.anonymous import Disguise
 from autograder.model.note import Kind
 from autograder.model.result import Question
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Cell, Notebook
-from autograder.record.attempt import Attempt
-from autograder.record.folder import GradingFolder
-from autograder.record.rubric import Place
 from autograder.report.changes import answer_text, compared
 from autograder.report.pages import template
 from autograder.report.prose import prose
 from autograder.report.work import notebooks_as_run, parts_of
+from autograder.store.facts import Attempt
+from autograder.store.folder import GradingFolder
 
 _SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*$", re.MULTILINE)
 _SOLUTION_MARKER = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
@@ -31,10 +32,11 @@ _ON_THE_MARK = (Kind.MARK_OUTDATED.name, Kind.MARK_TOO_HIGH.name)
 
 
 def brief(
-    folder: GradingFolder, course: Course, place: Place, any_attempt: Attempt
+    folder: GradingFolder, course: Course, place: Place, any_paper: Standing
 ) -> dict[str, str]:
     """The question as it was asked, its mark scheme, and the model answer."""
-    notebook = notebooks_as_run(folder, any_attempt.result).get(place.notebook, {"cells": []})
+    notebooks = notebooks_as_run(folder, any_paper.case.attempt, any_paper.result)
+    notebook = notebooks.get(place.notebook, {"cells": []})
     asking = list(_asking(notebook, place.cell))[::-1]
     text = "\n\n".join(cell["source"] for cell in asking)
     pictures = {name: data for cell in asking for name, data in cell.get("attachments", {}).items()}
@@ -70,19 +72,19 @@ def _model_answer(cell: Cell) -> str:
 
 
 def work(
-    folder: GradingFolder, attempt: Attempt, hide: Disguise, question: Question | None
+    folder: GradingFolder, paper: Standing, hide: Disguise, question: Question | None
 ) -> dict[str, Any]:
     """With a question, its answer comes apart from the rest."""
-    result, macros = attempt.result, _macros()
+    attempt, result, macros = paper.answers[0].attempt, paper.result, _macros()
     parts = [
         (name, part)
-        for name, notebook in notebooks_as_run(folder, result).items()
+        for name, notebook in notebooks_as_run(folder, attempt, result).items()
         if not question or name == question.notebook
         for part in parts_of(notebook, hide)
     ]
     answer = [part for _, part in parts if question and part.id == question.id]
     failed = [(q.title, q.failure.mistake) for q in result.questions if q.failure and not q.by_hand]
-    notes = [note for note in result.notes if note.kind not in _ON_THE_MARK]
+    notes = [note for note in paper.notes if note.kind not in _ON_THE_MARK]
     pointers = [
         note
         for note in notes
@@ -105,10 +107,11 @@ def work(
 
 
 def difference(
-    folder: GradingFolder, old: Attempt, new: Attempt, question: Question, hide: Disguise
+    folder: GradingFolder, ledger: Ledger, old: Attempt, answer: Answer, hide: Disguise
 ) -> str:
     """Empty if the words are the same."""
-    pieces = list(compared(*(hide(answer_text(each, question, folder)) for each in (old, new))))
+    texts = (answer_text(each, answer.question, ledger, folder) for each in (old, answer.attempt))
+    pieces = list(compared(*map(hide, texts)))
     return str(_macros().changes(pieces)) if any(kind != "same" for kind, _ in pieces) else ""
 
 
@@ -118,7 +121,7 @@ def _macros() -> Any:
 
 def _files(folder: GradingFolder, attempt: Attempt, hide: Disguise) -> Iterator[dict[str, str]]:
     """Pictures and plain text are shown. Anything else can only be saved, so it cannot run."""
-    sent = folder.kept(attempt.result.submission)
+    sent = folder.submission(attempt)
     kept = {name: path for name, path in sent.extras.items() if path.is_file()}
     for name, path in kept.items():
         data, kind = path.read_bytes(), mimetypes.guess_type(name)[0] or ""

@@ -3,31 +3,33 @@
 import asyncio
 import contextlib
 import json
+import logging
 import secrets
 import signal
 import socket
+import sqlite3
 import zlib
 from collections.abc import Callable
 from typing import Any
 
-import sqlalchemy as sql
 from jupyter_server.auth import AllowAllAuthorizer, IdentityProvider
 from jupyter_server.base.handlers import JupyterHandler
 from pydantic import BaseModel, Json, TypeAdapter, ValidationError
 from tornado import httpserver, netutil, web
 
+from autograder.commands.term import Term
 from autograder.course.folder import Course
-from autograder.marking import formgrader
+from autograder.grades.answers import Place
+from autograder.grades.policy import Policy
 from autograder.marking.changes import AttemptId, Change, apply
 from autograder.marking.desk import Desk, Missing
 from autograder.marking.page import render_page
 from autograder.marking.publisher import Publisher
 from autograder.model.errors import GraderError
-from autograder.record.folder import GradingFolder
-from autograder.record.gradebook import open_gradebook
-from autograder.record.history import user_name
-from autograder.record.rubric import Place
 from autograder.report.signpost import write_signpost
+from autograder.store.facts import user_name
+from autograder.store.folder import GradingFolder
+from autograder.store.record import open_record
 
 _LOOPBACK = "127.0.0.1"
 _HEADERS = {
@@ -44,9 +46,9 @@ class _Handler(JupyterHandler):
     """Jupyter's own checks of the token, the cookie and the origin apply."""
 
     @property
-    def desk(self) -> Desk:
-        desk: Desk = self.settings["desk"]
-        return desk
+    def term(self) -> Term:
+        term: Term = self.settings["term"]
+        return term
 
     def write_error(self, status_code: int, **kwargs: Any) -> None:
         self.set_header("Content-Type", "text/plain; charset=utf-8")
@@ -56,7 +58,7 @@ class _Handler(JupyterHandler):
 class _Page(_Handler):
     @web.authenticated
     def get(self) -> None:
-        setup = {"gradebook": self.desk.gradebook.identity(), "marker": user_name()}
+        setup = {"gradebook": self.term.identity(), "marker": user_name()}
         self.xsrf_token  # noqa: B018  # Asking for it sets its cookie.
         self.write(render_page(setup))
 
@@ -70,7 +72,7 @@ class _Query(BaseModel):
 class _Data(_Handler):
     @web.authenticated
     def get(self, kind: str) -> None:
-        desk = self.desk
+        desk = Desk(self.term)
         try:
             asked = _Query.model_validate(
                 {name: self.get_argument(name) for name in self.request.arguments}
@@ -91,10 +93,10 @@ class _Data(_Handler):
         try:
             change = _CHANGE.validate_json(self.request.body)
             self.settings["publisher"].start()
-            outcome = apply(self.desk.gradebook, change)
+            outcome = apply(self.term, change)
         except ValidationError:
             self.send_error(400)
-        except sql.exc.OperationalError:  # A full disk, say. The page will try again.
+        except sqlite3.OperationalError:  # A full disk, say. The page will try again.
             self.send_error(503)
         else:
             self.settings["publisher"].nudge()
@@ -118,9 +120,9 @@ class _Plain(web.RequestHandler):
         self.finish(self._answer[1])
 
 
-def application(desk: Desk, token: str, publisher: Publisher) -> web.Application:
-    stock = formgrader.Formgrader(desk.folder, desk.course.course_id)
-    identity = IdentityProvider(parent=stock, token=token, cookie_options={"path": "/"})
+def application(term: Term, token: str, publisher: Publisher) -> web.Application:
+    quiet = logging.Logger("marking", logging.ERROR)
+    identity = IdentityProvider(log=quiet, token=token, cookie_options={"path": "/"})
     no_token = "Open the address that `autograder mark` printed, with its token."
     switched_off = "Only marking is done here. Use `autograder` to release, grade and export."
     routes: list[Any] = [
@@ -128,7 +130,6 @@ def application(desk: Desk, token: str, publisher: Publisher) -> web.Application
         (r"/data/(\w+)", _Data),
         (r"/here", _Plain, {"status": 200, "text": "autograder mark"}),
         (r"/login", _Plain, {"status": 403, "text": no_token}),
-        *formgrader.routes(),
         (r".*", _Plain, {"status": 404, "text": switched_off}),
     ]
     return web.Application(
@@ -139,13 +140,12 @@ def application(desk: Desk, token: str, publisher: Publisher) -> web.Application
         xsrf_cookies=True,
         headers=_HEADERS,
         identity_provider=identity,
-        authorizer=AllowAllAuthorizer(parent=stock, identity_provider=identity),
+        authorizer=AllowAllAuthorizer(log=quiet, identity_provider=identity),
         allow_remote_access=False,
         allow_unauthenticated_access=False,
         log_function=lambda _: None,
-        desk=desk,
+        term=term,
         publisher=publisher,
-        **stock.settings(),
     )
 
 
@@ -166,18 +166,18 @@ def serve(folder: GradingFolder, course: Course, port: int, ready: Callable[[str
     address = f"http://{_LOOPBACK}:{sockets[0].getsockname()[1]}/"
     publisher = Publisher(folder.root, course.root)
 
-    async def run(desk: Desk) -> None:
-        httpserver.HTTPServer(application(desk, token, publisher)).add_sockets(sockets)
+    async def run(term: Term) -> None:
+        httpserver.HTTPServer(application(term, token, publisher)).add_sockets(sockets)
         write_signpost(folder, address)
-        ready(f"{address}formgrader/gradebook?token={token}")
+        ready(f"{address}?token={token}")
         await asyncio.Event().wait()
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     with (
-        open_gradebook(folder.database, course.course_id) as gradebook,
+        open_record(folder.database) as record,
         contextlib.suppress(KeyboardInterrupt),
     ):
-        asyncio.run(run(Desk(folder, course, gradebook)))
+        asyncio.run(run(Term(course, folder, record, Policy())))
     write_signpost(folder)
     publisher.finish()

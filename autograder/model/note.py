@@ -1,9 +1,8 @@
 """Something to tell about a submission: kept as a kind and its data, and worded when shown."""
 
 from enum import Enum, StrEnum
-from typing import Any
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel
 
 Datum = str | int | float
 
@@ -132,13 +131,41 @@ class Kind(Enum):
         Audience.INSTRUCTOR,
     )
     GROUP_WORK = "This is the work of the group {group}."
-    NOT_SHARED = (
-        "Work from {group} was not shared: it has several pieces, or most groups have.",
+    SEVERAL_PIECES = (
+        "The team {group} handed in different pieces, so none is shared. To choose one, remove "
+        "the others.",
         Audience.INSTRUCTOR,
     )
+    NO_TEAM = (
+        "It is from the platform's {group}, which is everyone who is in no team.",
+        Audience.INSTRUCTOR,
+    )
+    TWO_READINGS = (
+        "The file's name could mean the id {id} or {others}. Give a roster, or reassign it.",
+        Audience.INSTRUCTOR,
+    )
+    ORDER_UNKNOWN = (
+        "Nothing says that this is later than the work that it replaces. Give the platform's own "
+        "zip, whose times do.",
+        Audience.INSTRUCTOR,
+    )
+    DRAFT = "The platform has this as a draft, which was not submitted.", Audience.INSTRUCTOR
+    REOPENED = "The submission was reopened, and nothing new has come.", Audience.INSTRUCTOR
+    NOT_DOWNLOADED = (
+        "The platform has work of theirs that is not here. Download it again, and grade that.",
+        Audience.INSTRUCTOR,
+    )
+    NOT_GRADED = "It has not been graded yet. Run `autograder grade`.", Audience.INSTRUCTOR
+    DISPUTED = "A mark for {cell} is in dispute. Run `autograder mark`.", Audience.INSTRUCTOR
+    LATE_BY_UNKNOWN = (
+        "{cause}. State its days_late in deadlines.toml; 0 waives the penalty.",
+        Audience.INSTRUCTOR,
+    )
+    OVERRIDDEN = "This final mark was set by your instructor: {reason}"
     NOT_ON_ROSTER = "This id is not on the roster.", Audience.INSTRUCTOR
     REASSIGNED = "It was reassigned from {sender}.", Audience.INSTRUCTOR
     OTHER_WORK = "Their work under the id {senders} does not count.", Audience.INSTRUCTOR
+    OTHER_FILES = "Other work of theirs does not count: {files}.", Audience.INSTRUCTOR
     MARK_TOO_HIGH = "{cell} was marked {mark:g}, and is now worth {points:g}.", Audience.INSTRUCTOR
     MARK_OUTDATED = "{cell} was marked on earlier work.", Audience.INSTRUCTOR
 
@@ -151,17 +178,6 @@ class Note(BaseModel, frozen=True):
     """Whether the grade rests on a guess, which the instructor should look at."""
     notebook: str = ""
     """Which one it is about, where an assignment has several."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_format_1(cls, stored: Any) -> Any:
-        if not isinstance(stored, list):
-            return stored
-        text, flag = stored
-        # The one note that outlives a regrade, and so must be known for what it is.
-        if text.startswith("It replaces work that had earned more: "):
-            return dict(Kind.REPLACES_BETTER.note(flag=flag, score=float(text.split()[-3])))
-        return dict(Kind.WORDED.note(flag=flag, text=text))
 
     def is_a(self, kind: Kind) -> bool:
         return self.kind == kind.name

@@ -1,12 +1,12 @@
 """What grading one submission finds, before a person has marked anything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
 from autograder.checks.checker import Failure
 from autograder.model.note import Note
-from autograder.model.submission import Submission
+from autograder.model.row import Status
 from autograder.notebooks.cells import Notebook
 
 
@@ -42,19 +42,12 @@ class Version(BaseModel):
 
 
 class Result(BaseModel):
-    submission: Submission
+    problem: Status | None = None
+    """Why nothing could be graded."""
     notebooks: list[str] = []
     questions: list[Question] = []
     notes: list[Note] = []
     version: Version | None = None
-    timeout: float = 0
-    packages: dict[str, str] = {}
-    """The versions of those that the notebooks import; "" for one that was not installed."""
-    tests_digest: str = ""
-    work_digest: str = ""
-    """Of the student's files alone."""
-    fingerprint: str = ""
-    """Of the submission, the tests and the settings together. Equal means no need to regrade."""
 
     @property
     def automatic_score(self) -> float:
@@ -70,3 +63,5 @@ class Graded:
     result: Result
     notebooks: dict[str, Notebook]
     """Repaired and run, by name, as a marker sees them."""
+    packages: dict[str, str] = field(default_factory=dict)
+    """The versions of those that the notebooks import; "" for one that was not installed."""

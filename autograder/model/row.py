@@ -1,4 +1,4 @@
-"""One student's standing on one assignment: a line of grades.csv."""
+"""One student's grade on one assignment: a line of grades.csv."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,10 +6,11 @@ from enum import StrEnum
 
 class Status(StrEnum):
     GRADED = "graded"
+    """Final. Only these marks leave in an export."""
     NEEDS_MARKING = "needs-marking"
     """A written answer awaits its mark. The score is what has been earned so far."""
     FLAGGED = "flagged"
-    """Fully scored, but on a guess that the note explains."""
+    """Held back until a person settles what the note says."""
     UNREADABLE = "unreadable"
     NO_NOTEBOOK = "no-notebook"
     MISSING = "missing"
@@ -27,14 +28,9 @@ class Row:
     max_score: float
     status: Status
     note: str = ""
-    comments: str = ""
-    """The marker's comments on this submission, joined."""
-    platform: str = ""
-    origin: str = ""
-    """The graded file's path inside the download."""
-    ids: tuple[tuple[str, str], ...] = ()
-    """What a roster or a correction ties to this person: each a platform (or "") and an id."""
-    group: str = ""
-    """The group whose work this is, if it is a group's."""
     is_flagged: bool = False
     """Also while it awaits a mark, when its status does not say so."""
+
+    @property
+    def who(self) -> str:
+        return f"{self.student} ({self.name})" if self.name else self.student

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar
 
 from pydantic import BaseModel
 
@@ -10,29 +9,41 @@ from autograder.model.note import Note
 from autograder.model.row import Status
 
 UNKNOWN_ASSIGNMENT = "unknown"
+ANONYMOUS = "anon_"
+"""How an id starts where Canvas hides the student."""
 
 
 class Sender(BaseModel, frozen=True):
-    """Who the download said that it was from, before any roster or correction."""
-
-    FOLDER: ClassVar[str] = "folder"
+    """Who sent some files and when, as the download says. No roster or correction changes it."""
 
     id: str
     name: str = ""
     platform: str = ""
+    """Empty for a plain folder."""
     origin: str = ""
+    """The graded file's path inside the download."""
     alone: bool = False
+    """Whether the instructor named the notebook by itself, as one that came by email."""
+    other_id: str = ""
+    """A second id that the download may mean. The roster decides between the two."""
+    partners: tuple[str, ...] = ()
+    """Everyone who handed this in together, where the download lists several."""
+    submitted_at: datetime | None = None
+    """Naive where the platform writes local time with no zone."""
+    late: bool = False
+    """The platform's own late flag."""
+    serial: int = 0
+    """Rises with each upload, where the platform gives no time of submission."""
 
     @property
     def channel(self) -> str:
-        """The way that it came."""
-        return "alone" if self.alone else self.platform or self.FOLDER
+        """The way that the work came: alone, from a platform, or in a plain folder."""
+        return "alone" if self.alone else self.platform or "folder"
 
 
 class Submission(BaseModel):
     student: str
     assignment: str
-    name: str = ""
     notebooks: dict[str, Path] = {}
     """By the name of the assignment's notebook that each one is."""
     extras: dict[str, Path] = {}
@@ -42,27 +53,6 @@ class Submission(BaseModel):
     notes: list[Note] = []
     problem: Status | None = None
     """Why there is nothing to grade."""
-    submitted_at: datetime | None = None
-    late: bool = False
-    platform: str = ""
-    origin: str = ""
-    given_alone: bool = False
-    """Named on the command line, as a replacement that came by email is."""
-    serial: int = 0
-    """The highest of the platform's upload numbers, where it gives no time."""
+    sender: Sender = Sender(id="")
     upload_id: str = ""
     """Of the file that counts: a digest of its place in the download and its bytes."""
-    seen: list[str] = []
-    """The same for each of the student's files, in this run and in earlier ones."""
-    sender: Sender | None = None
-    """None until `student` may differ from the download's id."""
-
-    @property
-    def sent_by(self) -> Sender:
-        return self.sender or Sender(
-            id=self.student,
-            name=self.name,
-            platform=self.platform,
-            origin=self.origin,
-            alone=self.given_alone,
-        )

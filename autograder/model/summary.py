@@ -1,7 +1,7 @@
 """What a run of grading did, in a few lines."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,22 +36,6 @@ class Summary:
     remarks: list[str] = field(default_factory=list)
     """The deadlines as they were understood, and what the roster changed."""
 
-    @classmethod
-    def of(
-        cls,
-        folder: Path,
-        before: Sequence[Row],
-        after: Sequence[Row],
-        concerned: Set[tuple[str, str]],
-        graded: int,
-        skipped: list[tuple[str, str]],
-    ) -> "Summary":
-        was = {(row.student, row.assignment): row for row in before}
-        rows = [row for row in after if (row.student, row.assignment) in concerned]
-        pairs = [(was.get((row.student, row.assignment), row), row) for row in rows]
-        changes = [(old, new) for old, new in pairs if old.score != new.score]
-        return cls(folder, rows, graded, changes, skipped)
-
     def lines(self) -> list[str]:
         counts = Counter(row.status for row in self.rows)
         states = ", ".join(f"{counts[state]} {_WORDS[state]}" for state in Status if counts[state])
@@ -75,7 +59,7 @@ def differences(before: Sequence[Row], after: Sequence[Row]) -> list[str]:
     def state(row: Row | None) -> str:
         if row is None or row.score is None:
             return row.status.value if row else "no row"
-        return f"{row.score:g}" + f" ({row.status})" * (row.status is not Status.GRADED)
+        return f"{row.score:g}" if row.status is Status.GRADED else f"{row.score:g} ({row.status})"
 
     return [
         f"{_who(row)}: {state(was.get(key))} → {state(now.get(key))}"
@@ -90,7 +74,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _who(row: Row) -> str:
-    return f"{row.student}{f' ({row.name})' if row.name else ''}, {row.assignment}"
+    return f"{row.who}, {row.assignment}"
 
 
 def _score(row: Row) -> str:

@@ -30,7 +30,7 @@ def write_handout(
     check_published(course, ((f"The handout's {n}", data) for n, data in files.items()), remedy)
     files |= {Path("exercises", name).as_posix(): data for name, data in released.items()}
     files["pyproject.toml"] = _project(packages, handout.requirements).encode()
-    top = f"{course.layout.course_id or 'course'}-handout"
+    top = f"{course.course_id or 'course'}-handout"
     bundle.write_zip(output, {f"{top}/{name}": data for name, data in files.items()})
 
 

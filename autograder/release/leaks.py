@@ -17,7 +17,7 @@ _NOTHING = "Nothing was released."
 
 def require_ignored(course: Course, names: Iterable[str]) -> None:
     """Refuse a course in which stock nbgrader would hand out private files of these names."""
-    ignored = course.layout.ignore
+    ignored = course.ignored
     for name in (n for n in names if not any(fnmatch(n, pattern) for pattern in ignored)):
         raise GraderError(
             f"nbgrader's own generate_assignment would hand {name} to students. Add this line to "

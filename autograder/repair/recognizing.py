@@ -46,10 +46,12 @@ class Recognizer:
         self.keys = list(notebooks)
 
     @classmethod
-    def of(cls, folder: Path) -> "Recognizer":
-        """For the notebooks in a course's source or release folder."""
+    def of(cls, folder: Path, assignment: str = "") -> "Recognizer":
+        """For the notebooks in a course's source or release folder, or for one assignment's."""
         notebooks = {}
-        for path in sorted(folder.glob("[!.]*/*.ipynb")):
+        for path in sorted(
+            (folder / assignment).glob("*.ipynb" if assignment else "[!.]*/*.ipynb")
+        ):
             try:
                 saved = read_notebook(path, math.inf)
             except Unreadable as cause:

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from autograder.model.note import Kind
 from autograder.notebooks import cells, syntax
+from autograder.repair.additions import added_text
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.matching import lines_of
 
@@ -58,6 +59,9 @@ def _could_answer(cell: Placed, answer: Placed) -> bool:
         return False
     if answer.is_code:
         return cell.is_code and not cell.is_answer
+    if cell.master is not None and not cell.is_code and not cell.is_answer:
+        # It may differ only in that the notebook is of an earlier release.
+        return bool(added_text(cell, cell.source).source)
     if not cell.is_code or (tree := syntax.parse(cell.source)) is None:
         return not cell.is_answer or (cell.is_code and cell.mended is not None)
     added = lines_of(cell.source) - lines_of(cell.released)

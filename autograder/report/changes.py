@@ -1,15 +1,16 @@
 """What has changed since the run before the last: scores, and written answers word by word."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from autograder.model.result import Question
+from autograder.grades.history import Change
+from autograder.grades.ledger import Ledger, Standing, replaced_attempt
+from autograder.model.result import Question, Result
 from autograder.notebooks import cells
-from autograder.record.attempt import Attempt
-from autograder.record.folder import GradingFolder
-from autograder.record.history import Change
 from autograder.report.work import notebooks_as_run
+from autograder.store.facts import Attempt
+from autograder.store.folder import GradingFolder
 
 _MOST_WORDS = 1_000
 
@@ -25,33 +26,36 @@ class Recent(NamedTuple):
     rewrites: list[Rewrite]
 
 
-def recent_changes(
-    history: Sequence[Change], attempts: Mapping[int, Attempt], folder: GradingFolder
-) -> list[Recent]:
-    """Those of the last `grade` that changed anything, and all since."""
-    start = max((entry.run for entry, _ in history if entry.command == "grade"), default=0)
-    recent = []
-    for change in history:
-        if change.entry.run >= start:
-            old = attempts.get((change.before and change.before.attempt) or 0)
-            new = attempts.get(change.entry.state.attempt or 0)
-            is_other_work = old and new and old.id != new.id
-            rewrites = list(_rewrites(old, new, folder)) if old and new and is_other_work else []
-            recent.append(Recent(change, rewrites))
-    return recent
+def with_rewrites(
+    changes: Sequence[Change], ledger: Ledger, folder: GradingFolder
+) -> Iterator[Recent]:
+    """Each change, with the written answers that differ where other work has come to count."""
+    for change in changes:
+        ids = (change.before and change.before.attempt, change.state.attempt)
+        old, new = (ledger.filing.attempts.get(id_ or 0) for id_ in ids)
+        rewrites = []
+        if old and new and old is not new:
+            for question in _differing(ledger.result(old), ledger.result(new)):
+                texts = (answer_text(each, question, ledger, folder) for each in (old, new))
+                rewrites.append(Rewrite(question.title, list(compared(*texts))))
+        yield Recent(change, rewrites)
 
 
-def _rewrites(old: Attempt, new: Attempt, folder: GradingFolder) -> Iterator[Rewrite]:
-    before = {(q.notebook, q.id): q.answer_digest for q in old.result.questions}
-    for question in new.result.questions:
-        digest = before.get((question.notebook, question.id), question.answer_digest)
-        if question.by_hand and digest != question.answer_digest:
-            texts = (answer_text(attempt, question, folder) for attempt in (old, new))
-            yield Rewrite(question.title, list(compared(*texts)))
+def rewritten_questions(standing: Standing, ledger: Ledger) -> list[Question]:
+    """The written answers that differ from those of the work that this replaces."""
+    return _differing(ledger.result(replaced_attempt(standing.case)), standing.result)
 
 
-def answer_text(attempt: Attempt, question: Question, folder: GradingFolder) -> str:
-    notebooks = notebooks_as_run(folder, attempt.result, None if attempt.student else attempt.id)
+def _differing(old: Result, new: Result) -> list[Question]:
+    before = {(q.notebook, q.id): q.answer_digest for q in old.questions}
+    written = (question for question in new.questions if question.by_hand)
+    return [
+        q for q in written if before.get((q.notebook, q.id), q.answer_digest) != q.answer_digest
+    ]
+
+
+def answer_text(attempt: Attempt, question: Question, ledger: Ledger, folder: GradingFolder) -> str:
+    notebooks = notebooks_as_run(folder, attempt, ledger.result(attempt))
     found = notebooks.get(question.notebook, {}).get("cells", [])
     return " ".join("".join(c["source"]) for c in found if cells.grade_id(c) == question.id)
 

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from statistics import median
 from urllib.parse import quote
 
-from autograder.model.note import Kind
+from autograder.grades.ledger import Standing
+from autograder.grades.policy import Policy
 from autograder.model.row import Row, Status
-from autograder.output.files import write_whole
-from autograder.record.folder import GradingFolder
-from autograder.record.policy import Policy
-from autograder.record.standing import Standing
 from autograder.report import statistics
 from autograder.report.changes import Recent
 from autograder.report.marking_figures import Marking
 from autograder.report.pages import script, template
+from autograder.store.folder import GradingFolder
 
 
 @dataclass(frozen=True)
@@ -56,9 +54,9 @@ def _section(name: str, standings: list[Standing]) -> _Section:
 def render_report(
     folder: GradingFolder,
     standings: Sequence[Standing],
-    recent: Sequence[Recent],
     policy: Policy,
-    marking: Sequence[Marking],
+    recent: Sequence[Recent] = (),
+    marking: Sequence[Marking] = (),
 ) -> str:
     def link(row: Row) -> str:
         page = folder.feedback(row.student, row.assignment)
@@ -72,38 +70,23 @@ def render_report(
         ungraded=[
             s.row for s in standings if s.row.status in (Status.UNREADABLE, Status.NO_NOTEBOOK)
         ],
-        strangers=[
-            s.row for s in standings if any(n.is_a(Kind.NOT_ON_ROSTER) for n in s.result.notes)
-        ],
+        strangers=[s.row for s in standings if not s.case.is_placed],
         changes=[each for each in reversed(recent) if each.change.is_news],
-        arrivals=[e for (e, before), _ in recent if not before and e.command == "grade"],
+        arrivals=[
+            each for each in recent if not each.change.is_news and each.change.command == "grade"
+        ],
         names={s.row.student: s.row.name for s in standings},
-        with_page={
-            (s.row.student, s.row.assignment)
-            for s in standings
-            if s.result.submission.problem is not Status.MISSING
-        },
+        with_page={s.case.key for s in standings if s.case.attempt or s.override},
         deadlines=policy.understood,
-        flagged=[s.row for s in standings if s.marks.flagged and s.row.score is not None],
+        flagged=[s.row for s in standings if s.row.is_flagged and not s.result.problem],
         link=link,
         fewest=statistics.FEWEST_TO_CORRELATE,
         marking=marking,
         to_mark={
-            (s.row.student, s.row.assignment): f"{folder.signpost.name}#paper/{s.attempt}"
+            s.case.key: f"{folder.signpost.name}#paper/{s.case.attempt.id}"
             for s in standings
-            if s.attempt and s.result.questions
+            if s.case.attempt and s.answers
         },
         signpost=folder.signpost.name,
         script=script("report.js"),
     )
-
-
-def write_report(
-    folder: GradingFolder,
-    standings: Sequence[Standing],
-    recent: Sequence[Recent] = (),
-    policy: Policy | None = None,
-    marking: Sequence[Marking] = (),
-) -> None:
-    page = render_report(folder, standings, recent, policy or Policy(), marking)
-    write_whole(folder.report, page.encode("utf-8", "replace"))

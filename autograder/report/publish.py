@@ -1,65 +1,125 @@
-"""Brings everything that people read into step with the gradebook."""
+"""Brings everything that people read into step with the ledger."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from pygments.lexers.python import PythonLexer
-
-from autograder.record.class_standing import read_standings
-from autograder.record.history import BY_HAND, note_changes
-from autograder.record.policy import Policy
-from autograder.record.reconcile import reconcile
-from autograder.record.rubric import read_rubrics
-from autograder.record.shares import read_shares
-from autograder.record.standing import Standing
-from autograder.record.term import Term
-from autograder.report.changes import Recent, recent_changes
-from autograder.report.class_report import write_report
+from autograder.grades.history import Change, add_changes, find_changes, recent_changes
+from autograder.grades.ledger import Ledger
+from autograder.model.row import Row, Status
+from autograder.output.files import write_whole
+from autograder.output.tables import as_csv
+from autograder.report.changes import with_rewrites
+from autograder.report.class_report import render_report
 from autograder.report.feedback import write_feedback
-from autograder.report.marking_figures import Marking, marking_figures
+from autograder.report.marking_figures import marking_figures
 from autograder.report.pages import template
 from autograder.report.prose import prose
 from autograder.report.signpost import write_signpost
-from autograder.report.tables import write_grades_csv, write_history_csv
+from autograder.store.folder import GradingFolder
+
+_GRADES = "student name assignment score max_score status note".split()
+_HISTORY = "time who command student assignment attempt score status change".split()
 
 
 class Published(NamedTuple):
-    standings: list[Standing]
-    recent: list[Recent]
-    marking: list[Marking]
+    ledger: Ledger
+    before: list[Row]
+    """The rows that may have changed, as they were last published."""
+    after: list[Row]
+
+    def changed_scores(self) -> list[tuple[Row, Row]]:
+        """Of those that had work before."""
+        was = {(r.student, r.assignment): r for r in self.before if r.status is not Status.MISSING}
+        pairs = ((was.get((row.student, row.assignment), row), row) for row in self.after)
+        return [(old, new) for old, new in pairs if old.score != new.score]
 
 
 def compile_pages() -> None:
     """What `publish` would spend its first moments on, for a caller that is only waiting."""
+    from pygments.lexers.python import PythonLexer
+
     PythonLexer()
     prose("Text")
     for name in ("feedback.html", "report.html"):
         template(name)
 
 
-def catch_up(term: Term, policy: Policy) -> list[Standing]:
-    """Before a command changes anything, so that the history does not lay others' changes to it."""
-    reconcile(term.gradebook)
-    standings = read_standings(term, policy)
-    note_changes(
-        term.gradebook.db, standings, "grade" if term.folder.unfinished.exists() else BY_HAND
-    )
-    return standings
+def publish(folder: GradingFolder, ledger: Ledger, command: str | None) -> Published:
+    """With a command, only the rows that it touched are worked out, and they enter the history.
+
+    With none, every file is checked and the record is not written. The record notes what was
+    published last of all, so a run that is cut short here is finished by the next.
+    """
+    record, cases = ledger.facts.record, {case.key: case for case in ledger.filing.cases}
+    signatures = {key: ledger.signature(case) for key, case in cases.items()}
+    table = record.db.execute(f"SELECT {', '.join(_GRADES)}, signature FROM published")
+    then = {(line[0], line[2]): line for line in table}
+    is_intact = bool(command) and _is_as_published(folder, then.values())
+    stale = [k for k in cases if not (is_intact and k in then and then[k][-1] == signatures[k])]
+    gone = [key for key in then if key not in cases]
+    if is_intact and not stale and not gone:
+        return Published(ledger, [], [])
+
+    standings = [ledger.standing(cases[key]) for key in stale]
+    with_page = [each for each in standings if each.case.attempt or each.override]
+    for standing in with_page:
+        write_feedback(folder, standing, signatures[standing.case.key])
+    had_page = [*stale, *gone] if is_intact else folder.feedback_pages()
+    for key in set(had_page) - {standing.case.key for standing in with_page}:
+        _remove_page(folder, key)
+    changes = find_changes(record, standings, gone, command or "by hand")
+    if command:
+        with record.transaction():
+            add_changes(record, changes)
+    history = record.db.execute(f"SELECT {', '.join(_HISTORY)} FROM history ORDER BY id")
+    write_whole(folder.history_csv, as_csv(_HISTORY, history))
+    new = {
+        s.case.key: (*(getattr(s.row, t) for t in _GRADES), signatures[s.case.key])
+        for s in standings
+    }
+    write_whole(folder.grades_csv, _grades_csv(new.get(key) or then[key] for key in cases))
+    write_report(folder, ledger, [] if command else changes)
+    if command:
+        with record.transaction():
+            query = "DELETE FROM published WHERE student = ? AND assignment = ?"
+            record.db.executemany(query, gone)
+            record.db.executemany(f"REPLACE INTO published VALUES (?{', ?' * 7})", new.values())
+    before = [_row(then[key]) for key in (*stale, *gone) if key in then]
+    return Published(ledger, before, [standing.row for standing in standings])
 
 
-def publish(term: Term, policy: Policy, command: str = BY_HAND) -> Published:
-    folder, db = term.folder, term.gradebook.db
-    marking = marking_figures(reconcile(term.gradebook), read_rubrics(db), read_shares(db))
-    standings = read_standings(term, policy)
-    history = note_changes(db, standings, command)
-    with_work = [standing for standing in standings if standing.attempt]
-    for standing in with_work:
-        write_feedback(folder, standing)
-    folder.keep_feedback_of({(each.row.student, each.row.assignment) for each in with_work})
-    write_grades_csv(folder, [standing.row for standing in standings])
-    write_history_csv(folder, history)
-    attempts = {attempt.id: attempt for attempt in term.gradebook.attempts()}
-    recent = recent_changes(history, attempts, folder)
-    write_report(folder, standings, recent, policy, marking)
+def write_report(folder: GradingFolder, ledger: Ledger, unrecorded: Sequence[Change]) -> None:
+    """The one file that is made from every row."""
+    changes = [*recent_changes(ledger.facts.record), *unrecorded]
+    recent = list(with_rewrites(changes, ledger, folder))
+    page = render_report(folder, ledger.standings, ledger.policy, recent, marking_figures(ledger))
+    write_whole(folder.report, page.encode("utf-8", "replace"))
     if not folder.signpost.exists():
         write_signpost(folder)
-    return Published(standings, recent, marking)
+
+
+def _row(line: Sequence[Any]) -> Row:
+    student, name, assignment, score, max_score, status, note, _ = line
+    return Row(student, name, assignment, score, max_score, Status(status), note)
+
+
+def _grades_csv(lines: Iterable[Sequence[Any]]) -> bytes:
+    return as_csv(
+        _GRADES, (line[:-1] for line in sorted(lines, key=lambda line: (line[2], line[0])))
+    )
+
+
+def _is_as_published(folder: GradingFolder, lines: Iterable[Sequence[Any]]) -> bool:
+    files = (folder.grades_csv, folder.history_csv, folder.report)
+    return all(path.exists() for path in files) and folder.grades_csv.read_bytes() == _grades_csv(
+        lines
+    )
+
+
+def _remove_page(folder: GradingFolder, key: tuple[str, str]) -> None:
+    page = folder.feedback(*key)
+    page.unlink(missing_ok=True)
+    with suppress(OSError):  # Unless something else is in them.
+        page.parent.rmdir()
+        page.parent.parent.rmdir()

@@ -1,8 +1,8 @@
 """The report is a file, and the marking page's address changes. This small page joins the two."""
 
 from autograder.output.files import write_whole
-from autograder.record.folder import GradingFolder
 from autograder.report.pages import script, template
+from autograder.store.folder import GradingFolder
 
 
 def write_signpost(folder: GradingFolder, address: str = "") -> None:

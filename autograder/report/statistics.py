@@ -7,9 +7,9 @@ from statistics import correlation, fmean
 from typing import NamedTuple
 
 from autograder.checks.checker import Failure
+from autograder.grades.ledger import Standing
 from autograder.model.result import Question
 from autograder.model.row import Row
-from autograder.record.standing import Standing
 
 FEWEST_TO_CORRELATE = 5
 _MOST_BARS = 21
@@ -64,13 +64,12 @@ def question_figures(standings: Sequence[Standing]) -> list[QuestionFigures]:
     marks: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     unfinished = set()
     for student, standing in enumerate(standings):
-        for question in standing.result.questions:
-            place, mark = (question.notebook, question.id), standing.mark(question)
-            questions.setdefault(place, question)
-            if mark.waiting:
+        for answer in standing.answers:
+            questions.setdefault(place := answer.place[1:], answer.question)
+            if answer.waiting:
                 unfinished.add(place)
             else:
-                marks[place][student] = mark.score
+                marks[place][student] = answer.score
 
     # A half-marked question stays out of the totals, or being marked early would look like skill.
     totals: dict[int, float] = defaultdict(float)
@@ -96,9 +95,9 @@ def common_mistakes(standings: Sequence[Standing]) -> list[Mistake]:
     for standing in standings:
         for mistake in {
             Failure(mistake=failure.mistake, section=failure.section)
-            for question in standing.result.questions
-            if (failure := question.failure) and failure.mistake
-            if standing.mark(question).score < question.points
+            for answer in standing.answers
+            if (failure := answer.question.failure) and failure.mistake
+            if answer.score < answer.question.points
         }:
             made[mistake].append(standing.row)
     found = map(Mistake._make, made.items())

@@ -13,8 +13,9 @@ from pygments.lexers.python import PythonLexer
 from autograder.model.result import Result
 from autograder.notebooks import cells
 from autograder.notebooks.cells import Notebook
-from autograder.record.folder import GradingFolder
 from autograder.report.prose import prose
+from autograder.store.facts import Attempt
+from autograder.store.folder import GradingFolder
 
 _LONGEST_COLOURED = 20_000
 _LONGEST_SHOWN = 200_000
@@ -29,9 +30,9 @@ class Part(NamedTuple):
 
 
 def notebooks_as_run(
-    folder: GradingFolder, result: Result, shelved: int | None = None
+    folder: GradingFolder, attempt: Attempt | None, result: Result
 ) -> dict[str, Notebook]:
-    paths = folder.notebooks_of(result, shelved)
+    paths = {name: folder.as_run(attempt, name) for name in result.notebooks if attempt}
     return {name: json.loads(path.read_bytes()) for name, path in paths.items() if path.exists()}
 
 

@@ -27,6 +27,7 @@ from autograder.score.explain import explain
 from autograder.score.notes import scoring_notes
 from autograder.score.proof import Proof, prove
 from autograder.score.trial import Trial
+from autograder.score.versions import identify_answers
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ class Grader:
         theirs, renamings = with_usual_names(
             submission.extras, assignment.students_files, assignment.given, code
         )
-        result = Result(submission=submission, notes=[*submission.notes, *renamings])
+        result = Result(notes=[*submission.notes, *renamings])
         absent = sorted(assignment.students_files - theirs.keys())
         result.notes += [Kind.FILE_MISSING.note(flag=True, file=name) for name in absent]
         notebooks = {}
@@ -133,10 +134,10 @@ class Grader:
                 about = template.name if len(assignment.templates) > 1 else ""
                 result.notes += [note.model_copy(update={"notebook": about}) for note in notes]
         own = (cell.fullest for draft in drafts.values() for cell in draft.students_code)
-        result.packages = {name: installed_version(name) for name in sorted(packages_in(own))}
-        return Graded(result, notebooks)
+        packages = {name: installed_version(name) for name in sorted(packages_in(own))}
+        identify_answers(result, notebooks, submission)
+        return Graded(result, notebooks, packages)
 
 
 def failed(submission: Submission, cause: Note) -> Graded:
-    unreadable = submission.model_copy(update={"problem": Status.UNREADABLE})
-    return Graded(Result(submission=unreadable, notes=[*submission.notes, cause]), {})
+    return Graded(Result(problem=Status.UNREADABLE, notes=[*submission.notes, cause]), {})

@@ -1,22 +1,23 @@
 """Compares a grading folder's work, and writes `similar.html` and `similar.csv`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from autograder.course.assignment import Assignment, load_assignment, runnable_here
 from autograder.course.folder import Course
+from autograder.grades.ledger import Ledger
 from autograder.output.files import write_whole
-from autograder.record.groups import read_groups
-from autograder.record.standing import Standing
-from autograder.record.term import Term
+from autograder.output.tables import as_csv
+from autograder.report.marking_figures import papers
 from autograder.report.pages import template
-from autograder.report.tables import write_table
+from autograder.report.work import notebooks_as_run
 from autograder.settings import Settings
 from autograder.similar import outputs, overlap, sources
 from autograder.similar.evidence import SOLUTION, Evidence
 from autograder.similar.sources import Work
+from autograder.store.folder import GradingFolder
 
 PAGE, TABLE = "similar.html", "similar.csv"
 
@@ -47,15 +48,14 @@ def compare(course: Course, assignment: Assignment, works: list[Work]) -> Compar
 
 def write_similar(
     course: Course,
-    term: Term,
-    standings: Sequence[Standing],
+    folder: GradingFolder,
+    ledger: Ledger,
     names: list[str],
     say: Callable[[str], None],
 ) -> list[Comparison]:
     assignments = (load_assignment(course, name) for name in runnable_here(course, names, say))
-    found = [compare(course, each, list(_works(term, standings, each))) for each in assignments]
-    write_table(
-        term.folder.root / TABLE,
+    found = [compare(course, each, list(_works(folder, ledger, each))) for each in assignments]
+    table = as_csv(
         ["assignment", "student", "other", "question", "evidence"],
         (
             [each.name, evidence.one.who, evidence.other.who, evidence.question, evidence.words]
@@ -63,19 +63,18 @@ def write_similar(
             for evidence in chain.from_iterable(each.cases)
         ),
     )
-    rows = (standing.row for standing in standings)
+    write_whole(folder.root / TABLE, table)
+    rows = ledger.filing.cases
     called = {r.student: f"{r.name} ({r.student})" if r.name else r.student for r in rows}
     page = template(PAGE).render(assignments=found, names=called | {SOLUTION: "the solution"})
-    write_whole(term.folder.root / PAGE, page.encode("utf-8", "replace"))
+    write_whole(folder.root / PAGE, page.encode("utf-8", "replace"))
     return found
 
 
-def _works(term: Term, standings: Sequence[Standing], assignment: Assignment) -> Iterator[Work]:
-    """A group's one notebook is one piece of work."""
-    groups = read_groups(term.gradebook.db)[assignment.name]
-    seen: set[int | None] = {None}
-    for each in standings:
-        if each.row.assignment == assignment.name and each.attempt not in seen:
-            seen |= {each.attempt}
-            if cells := sources.students_cells(term.folder, each.result, assignment):
-                yield Work(each.row.student, cells, each.result, groups.get(each.row.student, ""))
+def _works(folder: GradingFolder, ledger: Ledger, assignment: Assignment) -> Iterator[Work]:
+    """A team's one notebook is one piece of work."""
+    filing = ledger.filing.assignments[assignment.name]
+    for each in papers(ledger, filing.cases.values()):
+        notebooks = notebooks_as_run(folder, each.case.attempt, each.result)
+        if cells := sources.students_cells(notebooks.values(), assignment):
+            yield Work(each.row.student, cells, each.result, filing.teams.get(each.row.student, ""))

@@ -1,6 +1,5 @@
 """What is compared: the students' cells, the solution, and what anyone might write."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,6 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder import Course
 from autograder.model.result import Result
 from autograder.notebooks import cells
-from autograder.record.folder import GradingFolder
 from autograder.repair.matching import lines_of
 from autograder.similar.evidence import SOLUTION
 from autograder.similar.pieces import LONGEST, Piece, pieces_of
@@ -50,11 +48,11 @@ class Work:
         return self is not other and (not self.group or self.group != other.group)
 
 
-def students_cells(folder: GradingFolder, result: Result, assignment: Assignment) -> list[Cell]:
+def students_cells(notebooks: Iterable[cells.Notebook], assignment: Assignment) -> list[Cell]:
     issued = {lines_of(c.source) for t in assignment.templates for c in t.released.cells}
     found = []
-    for path in filter(lambda path: path.exists(), folder.notebooks_of(result).values()):
-        for cell in json.loads(path.read_bytes())["cells"]:
+    for notebook in notebooks:
+        for cell in notebook["cells"]:
             text = "".join(cell["source"])
             if not cells.is_read_only(cell) and lines_of(text) not in issued:
                 found.append(Cell(cells.grade_id(cell) or ADDED, text, cells.is_code(cell)))

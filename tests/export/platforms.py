@@ -91,6 +91,8 @@ class Moodle:
     maximum: float
     marks: dict = field(default_factory=dict)
     modified: dict = field(default_factory=dict)
+    teams: dict = field(default_factory=dict)
+    """For teamwork, each group's name by its id."""
     now: float = 1_800_000_000
     _TIME = "%A, %d %B %Y, %I:%M %p"
 
@@ -121,9 +123,13 @@ class Moodle:
         with ZipFile(path) as archive:
             for name in archive.namelist():
                 parts = name.split("/")[0].split("_", 4)
-                if parts[2:4] == ["assignsubmission", "file"] and parts[1] in self.people:
-                    received[parts[1]] = archive.read(name)
-                    self.modified[parts[1]] = self.now
+                if parts[2:4] != ["assignsubmission", "file"]:
+                    continue
+                # For teamwork, the number is a group's.
+                members = [n for n, p in self.people.items() if p[2] == self.teams.get(parts[1])]
+                for number in members if self.teams else {parts[1]} & self.people.keys():
+                    received[number] = archive.read(name)
+                    self.modified[number] = self.now
         return received
 
 

@@ -1,7 +1,5 @@
 """Small synthetic gradebook exports. In each, {0} and {1} are two students' grade cells."""
 
-from autograder.model.row import Row, Status
-
 ASSIGNMENT = "01-signal-spread"
 ROSTERS = {
     "canvas": (
@@ -31,14 +29,15 @@ ROSTERS = {
 }
 
 
-def row(student, name="", score=7.25, status=Status.GRADED, assignment=ASSIGNMENT, **more):
-    return Row(student, name, assignment, score, 10.0, status, **more)
+def work(student, name="", score=7.25, assignment=ASSIGNMENT, **more):
+    """Out of 10."""
+    return {"student": student, "name": name, "assignment": assignment, "score": score, **more}
 
 
-def two_rows(platform):
-    """Rows that come to 14.5 and 20 out of 20."""
+def two_pieces(platform, **more):
+    """Work that comes to 14.5 and 20 out of 20."""
     first, second = ("s01", "s02") if platform == "blackboard" else ("101", "102")
     return [
-        row(first, "Synthetic Alpha", platform=platform),
-        row(second, "Synthetic Bêta", 10.0, platform=platform),
+        work(first, "Synthetic Alpha", platform=platform) | more,
+        work(second, "Synthetic Bêta", 10.0, platform=platform) | more,
     ]

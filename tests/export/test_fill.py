@@ -1,136 +1,155 @@
 """Whose mark goes where, and what is left alone."""
 
-from dataclasses import replace
-
 import pytest
 
-from autograder.export import PLATFORMS
 from autograder.model.errors import GraderError
+from autograder.model.note import Kind
 from autograder.model.row import Status
-from tests.export.rosters import ROSTERS, row, two_rows
+from tests.export.platforms import table
+from tests.export.rosters import ROSTERS, two_pieces, work
 
 CANVAS, MOODLE, BRIGHTSPACE = (ROSTERS[name] for name in ("canvas", "moodle", "brightspace"))
+MARK_COLUMN = {"canvas": -1, "moodle": 3, "blackboard": 3, "brightspace": -2}
 
 
-@pytest.mark.parametrize("status", [Status.NEEDS_MARKING, Status.UNREADABLE, Status.NO_NOTEBOOK])
-def test_unfinished_work_is_listed_and_wipes_nothing(fill, status):
-    rows = [replace(line, status=status) for line in two_rows("canvas")]
-    output, summary = fill("canvas", CANVAS.format("", "12"), rows)
-    assert output == CANVAS.format("", "12")
-    assert summary.not_filled == [
-        ("101 (Synthetic Alpha)", status.value),
-        ("102 (Synthetic Bêta)", f"{status.value}; 12 in the file is kept"),
-    ]
-
-
-def test_the_summary(fill):
-    rows = [
-        row("101", "A\x1b[2J", 0.0, Status.FLAGGED, note="two notebooks", comments="See me"),
-        row("999", platform="canvas"),
-    ]
-    output, summary = fill("canvas", CANVAS.format("3.00", "EX"), rows)
-    assert output == CANVAS.format("0", "EX")
-    assert summary.notes.pop().endswith("Add --only-column to leave them out.")
-    assert summary.notes.pop().startswith("Cells left as the roster had them: 1.")
-    assert summary.lines() == [
-        f'Wrote 1 mark for 01-signal-spread in "Signal spread (12)" to {summary.output}.',
-        "Marks are scaled from 10 points to 20.",
-        "Comments with no place in this file: 1. They are in the feedback pages.",
-        "Not filled in (1):",
-        "  999: not found in the roster; the mark is 14.5",
-        "Filled in, but check (2):",
-        "  101 (A [2J): flagged (two notebooks)",
-        "  101 (A [2J): 3.00 in the file is now 0",
-        "In the roster, with no submission matched (1):",
-        "  102 (Bêta, Synthetic)",
-    ]
-
-
-def test_an_excused_student_and_an_equal_mark_stay_as_written(fill):
-    roster = CANVAS.format("EX", "20.00")
-    output, summary = fill("canvas", roster, two_rows("canvas"))
-    assert (output, summary.filled, summary.to_check) == (roster, 1, [])
-
-
-@pytest.mark.parametrize("platform", PLATFORMS)
-def test_plain_folders_match_by_login_or_name(fill, platform):
-    rows = [row("S01"), row("synthetic_bêta", score=10.0)]
-    output, _ = fill(platform, ROSTERS[platform].format("", ""), rows)
-    assert output == ROSTERS[platform].format("14.5", "20")
-
-
-def test_an_id_that_lost_its_zeros_in_a_spreadsheet(fill):
-    output, _ = fill("canvas", CANVAS.format("", "").replace("007", "7"), [row("007")])
-    assert output == CANVAS.format("14.5", "").replace("007", "7")
+def marks(filled, platform="canvas"):
+    """By the family name of each student who has a row."""
+    rows = table(filled.data.decode(), "\t" if platform == "blackboard" else ",")[1:]
+    return {"Alpha" if "Alpha" in str(row) else "Bêta": row[MARK_COLUMN[platform]] for row in rows}
 
 
 @pytest.mark.parametrize(
-    ("platform", "roster", "rows", "reason"),
+    ("unfinished", "status"),
     [
-        (
-            "brightspace",
-            BRIGHTSPACE.replace("Bêta", "Alpha"),
-            two_rows("brightspace")[:1],
-            "more than one line of the roster: 2, 3",
-        ),
-        (
-            "brightspace",
-            BRIGHTSPACE,
-            [row("1", "Synthetic Alpha"), row("2", "Synthetic Alpha", None, Status.UNREADABLE)],
-            "another submission also fits line 2",
-        ),
-        (
-            "brightspace",
-            BRIGHTSPACE,
-            [row("7", "Someone Else", platform="brightspace")],
-            "not found",
-        ),
-        ("canvas", CANVAS, [row("7", "Synthetic Alpha", platform="canvas")], "not found"),
-        ("canvas", CANVAS, [row("101", "Someone Else", platform="moodle")], "not found"),
-        ("canvas", CANVAS, [row("s01"), row("S01~0123abcd")], "another submission"),
-        ("canvas", CANVAS.replace("008", "101"), [row("101")], "more than one line"),
-        ("moodle", MOODLE, [row("101", "Group 1", platform="moodle")], "gives that id to"),
+        ({"score": None}, "needs-marking"),
+        ({"notes": [Kind.NOTEBOOK_MISSING.note(flag=True)]}, "flagged"),
+        ({"problem": Status.UNREADABLE}, "unreadable"),
+        ({"problem": Status.NO_NOTEBOOK}, "no-notebook"),
     ],
 )
-def test_no_guess_between_students(fill, platform, roster, rows, reason):
-    output, summary = fill(platform, roster.format("", ""), rows)
-    assert output == roster.format("", "")
-    assert [reason in why for _, why in summary.not_filled] == [True] * len(rows)
+def test_only_final_marks_leave_and_the_rest_are_listed(fill, unfinished, status):
+    first, second = two_pieces("canvas", origin="a_101_7001_a.html")
+    filled = fill(CANVAS.format("", ""), [first, second | unfinished])
+    assert filled.data.decode().splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Signal spread (12)",
+        '"Alpha, Synthetic",101,007,s01,A,14.5',
+    ]
+    assert list(filled.pages) == ["a_101_7001_feedback-01-signal-spread.html"]
+    assert f"Held back (1):\n  102 (Bêta, Synthetic): {status}" in filled.said
 
 
-def test_comments_fill_only_empty_cells(fill):
-    rows = [replace(line, comments="- χ < 1\nGood") for line in two_rows("moodle")]
-    roster = MOODLE.removesuffix("\n") + "Mine\n"
-    output, summary = fill("moodle", roster.format("", "").encode("cp1252"), rows)
-    expected = roster.replace("-,\n", '-,"&#45; &#967; &lt; 1<br>Good"\n').format("14.5", "20")
-    assert output.decode("cp1252") == expected
-    assert summary.to_check == [("102 (Synthetic Bêta)", "the comment already in the file is kept")]
+def test_an_excused_student_and_an_equal_mark_are_not_sent(fill):
+    filled = fill(CANVAS.format("EX", "20.00"), two_pieces("canvas"))
+    assert marks(filled) == {}
+    assert "101 (Alpha, Synthetic): EX in the file is kept" in filled.said
+
+
+def test_a_mark_that_we_never_sent_is_kept_until_it_is_adopted_or_overwritten(fill):
+    first = fill(CANVAS.format("", ""), two_pieces("canvas"))
+    raised, better = (
+        CANVAS.format("17", "20"),
+        two_pieces("canvas", score=9.0, serial=9)[1:],
+    )
+    kept = fill(raised, [], after=first)
+    assert (marks(kept), kept.pages) == ({}, {})
+    assert "101 (Alpha, Synthetic): 17 there, 14.5 here" in kept.said
+    assert marks(fill(raised, [], after=first, overwrite=["s01"])) == {"Alpha": "14.5"}
+    adopted = fill(raised, better, after=first, adopt=["all"])
+    assert "Kept" not in adopted.said
+    assert '101,"Alpha, Synthetic",01-signal-spread,8.5,10,graded' in (
+        first.root / "grading/grades.csv"
+    ).read_text("utf-8")
+
+
+def test_a_mark_of_ours_is_replaced_by_a_newer_one_even_in_an_old_file(fill):
+    first = fill(CANVAS.format("", ""), [work("101", score=5.0)])
+    second = fill(CANVAS.format("10", ""), [work("101", score=6.0)], after=first)
+    assert marks(second) == {"Alpha": "12"}
+    assert marks(fill(CANVAS.format("12", ""), [], after=first, resend=True)) == {"Alpha": "12"}
+
+
+@pytest.mark.parametrize("platform", ROSTERS)
+def test_plain_folders_match_by_login_or_name(fill, platform):
+    filled = fill(
+        ROSTERS[platform].format("", ""), [work("S01"), work("synthetic_bêta", score=10.0)]
+    )
+    assert marks(filled, platform) == {"Alpha": "14.5", "Bêta": "20"}
+
+
+def test_an_id_that_lost_its_zeros_in_a_spreadsheet(fill):
+    assert marks(fill(CANVAS.format("", "").replace("007", "7"), [work("007")])) == {
+        "Alpha": "14.5"
+    }
+
+
+@pytest.mark.parametrize(
+    ("roster", "doubtful"),
+    [
+        (BRIGHTSPACE + "#009,#s03,Alpha,Synthetic,,#\n", two_pieces("brightspace")[:1]),
+        (BRIGHTSPACE, [work(n, "Synthetic Alpha", platform="brightspace") for n in ("1-9", "2-9")]),
+        (BRIGHTSPACE, [work("7-1", "Someone Else", platform="brightspace")]),
+        (CANVAS, [work("7", "Synthetic Alpha", platform="canvas")]),
+        (CANVAS, [work("101", "Someone Else", platform="moodle")]),
+        (CANVAS, [work("s01"), work("S01~0123abcd")]),
+        (CANVAS.replace("008", "101"), [work("101")]),
+        (MOODLE, [work("101", "Group 1", platform="moodle")]),
+    ],
+    ids=range(8),
+)
+def test_no_guess_between_students(fill, roster, doubtful):
+    sure = (
+        work("102", "Synthetic Bêta", 10, platform="moodle")
+        if roster is MOODLE
+        else work("s02", score=10)
+    )
+    filled = fill(roster.format("", ""), [*doubtful, sure])
+    assert ("14.5" in filled.data.decode(), len(table(filled.data.decode()))) == (False, 2)
+    assert "fits no line" in filled.said or "Held back (1)" in filled.said
+
+
+def test_our_comment_is_kept_current_and_the_staffs_is_never_touched(fill):
+    first = fill(MOODLE.format("", ""), two_pieces("moodle", comment="- χ < 1", serial=1))
+    _, alpha, _ = table(first.data.decode())
+    assert alpha[-1] == (
+        "7.25/10, which is 14.5/20 here.<br>Marks were lost on: Part 1 (7.25/10).<br>"
+        "- &#967; &lt; 1<br>Your feedback page has the details."
+    )
+    flattened = "7.25/10, which is 14.5/20 here. Marks were lost on: Part 1 (7.25/10). - χ < 1 "
+    header, one, two = MOODLE.format("14.5", "").splitlines()
+    roster = f'{header}\n{one}"{flattened}Your feedback page has the details."\n{two}See me.\n'
+    second = fill(roster, [two_pieces("moodle", serial=5)[0] | {"score": 10}], after=first)
+    assert [row[3:] for row in table(second.data.decode())[1:]] == [
+        ["20", "-", "10/10, which is 20/20 here.<br>Your feedback page has the details."]
+    ]
+    assert (first.root / "out-marks-only.csv").read_text("utf-8").splitlines() == [
+        "Identifier,Full name,Email address,Grade,Last modified (grade)",
+        "Participant 102,Synthetic Bêta,s02@example.org,20,-",
+    ]
 
 
 def test_blackboard_replaces_its_placeholder_and_takes_a_comment(fill):
-    roster = ROSTERS["blackboard"]
-    rows = [row("s01", comments="Good", platform="blackboard")]
-    output, summary = fill("blackboard", roster.format("Needs Grading", ""), rows)
-    assert output == roster.replace('{0}"\t""', '14.5"\t"Good"').format("", "")
-    assert summary.to_check == []
+    roster = ROSTERS["blackboard"].format("Needs Grading", "")
+    filled = fill(roster, [work("s01", comment="Good", platform="blackboard")])
+    (_, (*_, mark, comment)) = table(filled.data.decode(), "\t")
+    assert (mark, "<br>Good<br>" in comment) == ("14.5", True)
 
 
-BOTH = [row("101"), row("101", score=2.0, assignment="02-simulate")]
+BOTH = [work("101"), work("101", score=2.0, assignment="02-simulate")]
 
 
 def test_the_title_picks_the_assignment_and_the_column(fill):
-    roster = CANVAS.replace("Quiz", "Signal spread quiz")
-    assert fill("canvas", roster.format("", ""), BOTH)[0] == roster.format("14.5", "")
+    filled = fill(CANVAS.replace("Quiz", "Signal spread quiz").format("", ""), BOTH)
+    assert (marks(filled), b"(12)" in filled.data) == ({"Alpha": "14.5"}, True)
 
 
 @pytest.mark.parametrize("title", ["Quiz (11)", "quiz"])
 def test_a_named_column(fill, title):
-    output, _ = fill("canvas", CANVAS.format("", ""), BOTH[1:], column=title)
-    assert output == CANVAS.format("", "").replace("4.50", "1")
+    filled = fill(CANVAS.format("", "").replace("4.50", ""), BOTH[1:], column=title)
+    assert (marks(filled), b"Quiz" in filled.data) == ({"Alpha": "1"}, True)
 
 
 @pytest.mark.parametrize(
-    ("roster", "rows", "column", "message"),
+    ("roster", "pieces", "column", "message"),
     [
         (CANVAS.replace("Quiz", "Lab 2: Simulate"), BOTH, None, "--assignment:\n  01.*\n  02"),
         (CANVAS.replace("Signal spread", "HW 1"), BOTH[:1], None, r"--column:\n  Quiz.*\n  HW 1"),
@@ -138,15 +157,21 @@ def test_a_named_column(fill, title):
         (CANVAS, BOTH, "Final Score", r"There are:\n  Quiz \(11\)"),
         (CANVAS, BOTH, "ID", "No grade column"),
         (CANVAS, [], None, "no grades"),
+        (CANVAS.replace("Quiz (11)", "Notes"), BOTH[1:], None, "seems to be for 01-signal-spread"),
+        (CANVAS, [work("999")], None, "Nobody in .* has work"),
+        ("student,name\ns01,A\n", BOTH, None, "not a file that a platform takes back"),
     ],
+    ids=range(9),
 )
-def test_an_open_choice_is_put_to_the_instructor(fill, roster, rows, column, message):
+def test_an_open_choice_is_put_to_the_instructor(fill, roster, pieces, column, message):
     with pytest.raises(GraderError, match=message):
-        fill("canvas", roster.format("", ""), rows, column=column)
+        fill(roster.format("", ""), pieces, column=column)
 
 
 def test_moodle_tells_the_assignment_by_its_participants_or_the_file_name(fill):
-    roster = MOODLE.format("", "")
-    rows = [row("55", platform="moodle"), replace(BOTH[1], platform="moodle")]
-    assert fill("moodle", roster, rows)[0] == MOODLE.format("4", "")
-    assert fill("moodle", roster, BOTH, "Grades-ML-Simulate-77.csv")[0] == MOODLE.format("4", "")
+    roster, alpha = MOODLE.format("", ""), {"name": "Synthetic Alpha", "platform": "moodle"}
+    by_number = fill(roster, [work("55", **alpha), BOTH[1] | alpha])
+    by_name = fill(
+        roster, [each | {"student": "s01"} for each in BOTH], "Grades-ML-Simulate-77.csv"
+    )
+    assert marks(by_number, "moodle") == marks(by_name, "moodle") == {"Alpha": "4"}

@@ -2,14 +2,12 @@
 
 import csv
 import io
-from dataclasses import replace
 
 import pytest
 
-from autograder.export import write_feedback_zip
 from autograder.model.errors import GraderError
 from tests.export.platforms import Canvas, Moodle, blackboard_reads, brightspace_reads, table
-from tests.export.rosters import ROSTERS, row, two_rows
+from tests.export.rosters import ROSTERS, two_pieces, work
 
 QUIZ, SPREAD = "Quiz (11)", "Signal spread (12)"
 
@@ -26,98 +24,78 @@ def moodle():
     return Moodle({n: (name, f"{n}@example.org", "") for n, name in names.items()}, 20)
 
 
-@pytest.mark.parametrize("only_column", [True, False])
-def test_mondays_roster_spares_tuesdays_quiz_only_with_the_flag(fill, canvas, only_column):
+@pytest.mark.parametrize("all_columns", [False, True])
+def test_mondays_roster_spares_tuesdays_marks_by_default(fill, canvas, all_columns):
     monday = canvas.export()
-    canvas.marks["101", QUIZ] = 4
-    output, summary = fill("canvas", monday, two_rows("canvas"), only_column=only_column)
-    canvas.upload(output)
-    quiz = {("101", QUIZ): 4} if only_column else {}
-    assert canvas.marks == {("101", SPREAD): 14.5, ("102", SPREAD): 20, **quiz}
-    assert any("--only-column" in note for note in summary.notes) != only_column
+    canvas.marks = dict(tuesday := {("101", QUIZ): 4, ("102", SPREAD): 11})
+    filled = fill(monday, two_pieces("canvas")[:1], all_columns=all_columns)
+    canvas.upload(filled.data)
+    assert canvas.marks == {("101", SPREAD): 14.5} | ({} if all_columns else tuesday)
+    assert ("can undo marks" in filled.said) == all_columns
 
 
-@pytest.mark.parametrize("only_column", [True, False])
 @pytest.mark.parametrize(
-    ("separator", "encoding", "above", "is_rewritten"),
+    ("separator", "encoding", "above"),
     [
-        (",", "utf-8-sig", "", False),
-        (";", "utf-8", "", False),
-        ("\t", "utf-16", "", True),
-        ("|", "utf-8", "", True),
-        (";", "cp1252", "", True),
-        (",", "utf-8", "Spring term\n\n", True),
+        (",", "utf-8-sig", ""),
+        (";", "utf-8", ""),
+        ("\t", "utf-16", ""),
+        ("|", "utf-8", ""),
+        (";", "cp1252", ""),
+        (",", "utf-8", "Spring term\n\n"),
     ],
 )
-def test_canvas_reads_a_roster_however_it_was_saved(
-    fill, canvas, separator, encoding, above, is_rewritten, only_column
-):
+def test_canvas_reads_a_roster_however_it_was_saved(fill, canvas, separator, encoding, above):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(table(canvas.export().decode()))
-    roster = (above + text.getvalue()).encode(encoding)
-    output, summary = fill("canvas", roster, two_rows("canvas"), only_column=only_column)
-    canvas.upload(output)
+    canvas.upload(fill((above + text.getvalue()).encode(encoding), two_pieces("canvas")).data)
     assert canvas.marks == {("101", SPREAD): 14.5, ("102", SPREAD): 20}
-    assert any("Saved as UTF-8" in note for note in summary.notes) == is_rewritten
 
 
-def test_moodle_takes_a_second_upload_only_in_the_order_advised(fill, moodle):
-    first = moodle.export()
-    moodle.upload(fill("moodle", first, two_rows("moodle"))[0])
-    mended = [replace(line, score=9.0) for line in two_rows("moodle")]
-    stale, summary = fill("moodle", first, mended, only_column=True)
-    moodle.upload(stale)
+def test_moodle_takes_a_second_upload_from_a_fresh_worksheet(fill, moodle):
+    first = fill(moodle.export(), two_pieces("moodle", serial=1))
+    moodle.upload(first.data)
     assert moodle.marks == {"101": 14.5, "102": 20}
-    assert any("download it afresh" in note for note in summary.notes)
-    moodle.upload(fill("moodle", moodle.export(), mended)[0])
-    assert moodle.marks == {"101": 18, "102": 18}
+    moodle.upload(fill(moodle.export(), two_pieces("moodle", serial=2, score=10), after=first).data)
+    assert moodle.marks == {"101": 20, "102": 20}
 
 
-def test_a_mark_that_moodle_would_skip_is_not_counted_as_written(fill, moodle):
-    rows = [two_rows("moodle")[0], replace(two_rows("moodle")[1], score=11.0)]
-    output, summary = fill("moodle", moodle.export(), rows)
-    moodle.upload(output)
-    assert summary.filled == len(moodle.marks) == 1
-    assert summary.not_filled == [
-        ("102 (Synthetic Bêta)", "Moodle skips a mark above its maximum of 20; the mark is 22")
-    ]
+def test_a_mark_that_moodle_would_drop_is_held(fill, moodle):
+    first, second = two_pieces("moodle")
+    filled = fill(moodle.export(), [first, second | {"score": 11.0}])
+    moodle.upload(filled.data)
+    assert moodle.marks == {"101": 14.5}
+    assert "(Synthetic Bêta): 22 is above the maximum" in filled.said
 
 
-def test_a_moodle_groups_mark_and_feedback_reach_its_members_alone(fill, moodle, tmp_path):
-    for member in ("101", "102"):
-        moodle.people[member] = (*moodle.people[member][:2], "Team_1")
-    # The group's number is also a participant's.
-    origin = "Team 1_103_assignsubmission_file/a.ipynb"
-    work = row("103", "Team 1", platform="moodle", origin=origin)
-    output, summary = fill("moodle", moodle.export(), [work])
-    moodle.upload(output)
+def test_a_moodle_teams_mark_and_feedback_reach_its_members_alone(fill, moodle):
+    for member, team in {"101": "Team_1", "102": "Team_1", "103": "Team 2"}.items():
+        moodle.people[member] = (*moodle.people[member][:2], team)
+    moodle.teams = {"103": "Team_1", "101": "Team 2"}  # Their numbers are also participants'.
+    filled = fill(moodle.export(), [work("103", "Team 1", platform="moodle")])
+    moodle.upload(filled.data)
     assert moodle.marks == {"101": 14.5, "102": 14.5}
-    (tmp_path / "page.html").write_text("Good")
-    pages = [(match, tmp_path / "page.html") for match in summary.matches]
-    assert write_feedback_zip(pages, "moodle", tmp_path / "feedback.zip") == 0
-    assert moodle.upload_feedback(tmp_path / "feedback.zip") == {"101": b"Good", "102": b"Good"}
+    assert list(filled.pages) == ["Team 1_103_assignsubmission_file/feedback-01-signal-spread.html"]
+    assert list(moodle.upload_feedback(filled.root / "feedback.zip")) == ["101", "102"]
 
 
 @pytest.mark.parametrize(
     ("titles", "word"),
     [
         ("Identifiant,Statut,Note,Note maximale,Dernière modification (note)", "Participant"),
-        ("Identifier,Status,Grade,Maximum Grade,Last modified (grade)", "Participant "),
         ("Tunniste,Tila,Arvosana,Enimmäisarvosana,Muokattu", "Osallistuja "),
     ],
 )
 def test_a_blind_worksheet_in_any_language(fill, titles, word):
-    roster = f"{titles}\n{word}51,Remis,{{}},20.00,-\n{word}52,Pas de travail,,20.00,-\n"
-    output, summary = fill(
-        "moodle", roster.format(""), [row("51", word.strip(), platform="moodle")]
-    )
-    assert (output, summary.absent) == (roster.format("14.5"), ["52"])
+    roster = f"{titles}\n{word}51,Remis,,20.00,-\n{word}52,Pas de travail,,20.00,-\n"
+    filled = fill(roster, [work("51", word.strip(), platform="moodle")])
+    assert filled.data.decode() == f"{titles}\r\n{word}51,Remis,14.5,20.00,-\r\n"
 
 
 def test_blackboard_gets_one_column_with_its_id(fill):
-    roster = ROSTERS["blackboard"].format("", "").encode()
-    output, _ = fill("blackboard", roster, two_rows("blackboard"), only_column=True)
-    assert blackboard_reads(output) == {("s01", "660463"): "14.5", ("s02", "660463"): "20"}
+    filled = fill(ROSTERS["blackboard"].format("", ""), two_pieces("blackboard"))
+    assert blackboard_reads(filled.data) == {("s01", "660463"): "14.5", ("s02", "660463"): "20"}
+    assert list(filled.pages) == [f"by-hand/01-signal-spread/s0{n}.html" for n in (1, 2)]
 
 
 @pytest.mark.parametrize(
@@ -131,15 +109,14 @@ def test_blackboard_gets_one_column_with_its_id(fill):
 def test_blackboard_columns_that_cannot_be_filled_in_points(fill, old, new, cause):
     roster = ROSTERS["blackboard"].format("", "").replace(old, new)
     with pytest.raises(GraderError, match=cause):
-        fill("blackboard", roster, two_rows("blackboard"))
+        fill(roster, two_pieces("blackboard"), platform="blackboard")
 
 
 def test_brightspace_gets_one_item_and_its_line_ends(fill):
     roster = ROSTERS["brightspace"].format("", "").replace(",#\n", ",3,#\n")
-    roster = roster.replace(",End", ",Quiz Points Grade,End").encode()
-    rows = two_rows("brightspace")
-    output, _ = fill("brightspace", roster, rows, column="Homework 1", only_column=True)
-    assert brightspace_reads(output) == {
+    roster = roster.replace(",End", ",Quiz Points Grade,End")
+    filled = fill(roster, two_pieces("brightspace"), column="Homework 1")
+    assert brightspace_reads(filled.data) == {
         ("#s01", "Homework 1"): "14.5",
         ("#s02", "Homework 1"): "20",
     }

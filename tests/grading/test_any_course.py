@@ -17,6 +17,7 @@ from tests.grading.foreign import (
     nbgrader,
     write_course,
 )
+from tests.records import automatic_scores
 
 # For each kind of test: the right answer, a wrong one, and the test.
 KINDS = {
@@ -107,7 +108,7 @@ def graded(tmp_path_factory):
 def test_every_kind_of_test_gets_stocks_scores(graded):
     root = graded[0]
     nbgrader(root, "autograde", "ps1")
-    ours = cell_scores(root / "grading/gradebook.db", "ps1")
+    ours = automatic_scores(root / "grading", "ps1")
     assert ours == cell_scores(root / "gradebook.db", "ps1")
     rows = grades(root / "grading")
     assert [(rows[s]["score"], rows[s]["status"]) for s in ("right", "wrong")] == [

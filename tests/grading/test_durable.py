@@ -14,12 +14,13 @@ from contextlib import closing, contextmanager, suppress
 import nbformat
 import psutil
 import pytest
-from nbgrader.api import Gradebook
 
 import autograder
-from autograder.batch import run as batch
+from autograder.commands.term import open_term
+from autograder.course.folder import Course
 from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save, template
 from tests.grading.edits import append, cell, code, insert, remove
+from tests.records import give_mark
 
 
 @pytest.fixture
@@ -35,18 +36,16 @@ def run(course, *paths):
 
 
 def mark(course, student, points, comment):
-    """As a script that uses nbgrader would."""
-    with Gradebook(f"sqlite:///{course}/grading/gradebook.db", "initlab") as book:
-        where = ("explain", "signal_spread", FIRST, student)
-        grade = book.find_grade(*where)
-        grade.manual_score, grade.needs_manual_grade = points, False
-        book.find_comment(*where).manual_comment = comment
-        book.db.commit()
+    """As the marking page and its publisher do."""
+    give_mark(course / "grading", student, FIRST, points, comment)
+    with open_term(Course.find(course), None, print) as term:
+        term.publish("mark")
 
 
 @contextmanager
 def editing_the_source(course):
     path = course / "solutions" / FIRST / "signal_spread.ipynb"
+    path.with_suffix(".source.md").unlink(missing_ok=True)
     source = nbformat.read(path, 4)
     yield source
     nbformat.write(source, path)
@@ -139,7 +138,6 @@ def test_changed_tests_regrade_everyone_and_list_the_changes(course):
     ]
     assert "  wrong, 01-signal-spread: 7 → 9" in summary.lines()
     assert not any("Check:" in row.note or "had changed" in row.note for row in summary.rows)
-    assert list((course / "grading").glob("before-*.db"))
 
 
 def test_a_mark_above_the_new_maximum_goes_back_to_the_marker(course):
@@ -167,10 +165,9 @@ def test_an_earlier_download_does_not_undo_later_work(course, first, second):
     save(filled(), course / "friday" / second)
     run(course, course / "monday")
     run(course, course / "friday")
-    said = []
-    again = autograder.grade(course / "monday", course=course, timeout=90, say=said.append)
+    again = run(course, course / "monday")
     assert (again.graded, standing(course)["4"][0]) == (0, "16")
-    assert "was kept, for: 4." in said[0]
+    assert "was kept, for: 4." in again.remarks[0]
 
 
 @pytest.mark.parametrize("together", [False, True])
@@ -180,8 +177,7 @@ def test_a_replacement_by_email_outlasts_the_download(course, together):
     for paths in [(download, emailed)] if together else [(download,), (emailed,)]:
         run(course, *paths)
     (row,) = run(course, download).rows
-    assert (row.score, row.name, row.platform) == (16, "synthetic", "canvas")
-    assert run(course, course / "grading/submitted").rows == [row]
+    assert (row.score, row.name, row.is_flagged) == (16, "synthetic", False)
 
     save(filled(mistaken()), course / "in/synthetic_4_71_a.ipynb")
     assert run(course, download).rows[0].score == 7
@@ -273,7 +269,7 @@ def test_a_killed_run_leaves_no_process_and_the_next_finishes(course):
         slow = f"import time; time.sleep({0.3 * (number > 1)})"
         save(append(filled(), slow), course / "in" / f"s{number}.ipynb")
     with start(course) as first:
-        while len(list(course.glob("grading/autograded/*"))) < 3:
+        while len(list(course.glob("grading/work/*/as-run"))) < 3:
             assert first.poll() is None
             time.sleep(0.01)
         family = psutil.Process(first.pid).children(recursive=True)
@@ -288,11 +284,13 @@ def test_a_killed_run_leaves_no_process_and_the_next_finishes(course):
             time.sleep(0.05)
     assert family
     assert not any(map(alive, family))
-    with closing(sqlite3.connect(course / "grading/gradebook.db")) as database:
+    with closing(sqlite3.connect(course / "grading/record.db")) as database:
         assert database.execute("pragma integrity_check").fetchall() == [("ok",)]
-    with pytest.raises(autograder.GraderError, match="cut short"):
-        autograder.read_grades(course=course)
-    assert 0 < run(course).graded <= 6
+    held = [row for row in autograder.read_grades(course=course) if row.score is None]
+    assert {(row.status, row.note[:33]) for row in held} == {
+        ("flagged", "Check: It has not been graded yet")
+    }
+    assert run(course).graded == len(held) <= 6
     assert standing(course) == {f"s{n}": ("16", "needs-marking") for n in range(8)}
 
 
@@ -331,35 +329,20 @@ def test_the_spawn_path_gives_the_same_grades(course):
     )
 
 
-def test_a_rerun_is_skipped_only_while_nothing_has_changed(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "solutions" / FIRST, tmp_path / "solutions" / FIRST)
-    shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
-    work = save(filled(), tmp_path / "class" / "s1.ipynb")
-    runs, run_batch = [], batch.run_batch
-    monkeypatch.setattr(batch, "run_batch", lambda *a, **k: runs.append(1) or run_batch(*a, **k))
+def test_a_rerun_writes_nothing_until_something_has_changed(course):
+    work = save(filled(), course / "in/s1.ipynb")
 
-    def grade():
-        runs.clear()
-        return autograder.grade(tmp_path / "class", course=tmp_path)
+    def written():
+        files = (path for path in (course / "grading").rglob("[!.]*") if path.is_file())
+        return {path: path.stat().st_mtime_ns for path in files}
 
-    def edit_keeping_size_and_date():
-        before = work.stat()
-        work.write_text(work.read_text().replace("variance / 2", "variance / 4"))
-        os.utime(work, ns=(before.st_atime_ns, before.st_mtime_ns))
-
-    grade()
-    quick = grade()
-    assert not runs
-    (tmp_path / "grading/.last-run.json").write_text("[damaged")
-    assert grade() == quick
-    assert runs
-    for change in [
-        edit_keeping_size_and_date,
-        (tmp_path / "grading/report.html").unlink,
-        (tmp_path / "deadlines.toml.txt").touch,
-        (tmp_path / "solutions" / FIRST / "data.csv").touch,
-    ]:
-        change()
-        summary = grade()
-        assert runs
-    assert summary.rows[0].score < quick.rows[0].score
+    first, before = run(course), written()
+    assert (run(course).rows, written()) == (first.rows, before)
+    (course / "grading/report.html").unlink()
+    assert (run(course).graded, written().keys()) == (0, before.keys())
+    (course / "solutions" / FIRST / "data.csv").touch()
+    assert run(course).graded == 1
+    stat = work.stat()
+    work.write_text(work.read_text().replace("variance / 2", "variance / 4"))
+    os.utime(work, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert run(course).rows[0].score < first.rows[0].score

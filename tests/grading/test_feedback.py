@@ -5,16 +5,20 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from autograder.record.gradebook import Marks
-from autograder.record.policy import Policy
-from autograder.record.standing import standing
+from autograder.grades.answers import Answer
+from autograder.grades.filing import Case
+from autograder.grades.ledger import Standing
 from autograder.report.feedback import render_feedback
+from autograder.store.facts import Attempt
 from tests.course import filled, mistaken, solution, template
 from tests.grading.edits import append, insert, text
 
 
 def page(graded):
-    html = render_feedback(standing(graded.result, Marks(), 20, Policy()), graded.notebooks)
+    result, attempt = graded.result, Attempt(assignment="a", sender={"id": "s"}, folder="", work="")
+    answers = [Answer(attempt, question, {}) for question in result.questions]
+    standing = Standing(Case("s", "", "a", (attempt,)), result, 20, answers, result.notes)
+    html = render_feedback(standing, graded.notebooks)
     return BeautifulSoup(html, "html.parser")
 
 

@@ -123,7 +123,7 @@ def test_an_r_notebook_is_told_that_only_python_is_graded(grade, tmp_path):
     notebook = filled("signal_spread <- function(sizes, scheme, spread) {\n  list(1, 2)\n}")
     notebook.metadata = R_KERNEL
     result = grade(notebook).result
-    assert result.submission.problem
+    assert result.problem
     assert result.notes[-1].text.endswith("is a notebook in R, and only Python is graded.")
     assert "only Python" in command("check", save(notebook, tmp_path / "r.ipynb")).stderr
 

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 import autograder
-from autograder.repair import sorting
+from autograder.intake import sorting
 from tests.course import AUTOMATIC_POINTS, ROOT, command, filled, grades, mistaken, save
 
 

@@ -19,6 +19,7 @@ from autograder.model.errors import GraderError
 from autograder.notebooks import cells
 from tests.course import FIRST, ROOT, command, filled, grades, save
 from tests.grading.foreign import answer, cell_scores, check, nbgrader, write_course
+from tests.records import automatic_scores
 
 COMMON, OWN = 16, 6
 MANUAL = (ROOT / "docs/personal-questions.md").read_text("utf-8")
@@ -157,7 +158,7 @@ def test_the_manuals_example_releases_and_stock_nbgrader_agrees(tmp_path):
     assert [row["score"] for row in grades(tmp_path / "grading").values()] == ["5", "1"]
     nbgrader(tmp_path, "generate_assignment", "ps1", "--force")
     nbgrader(tmp_path, "autograde", "ps1")
-    ours = cell_scores(tmp_path / "grading/gradebook.db", "ps1")
+    ours = automatic_scores(tmp_path / "grading", "ps1")
     assert cell_scores(tmp_path / "gradebook.db", "ps1") == ours
 
 

@@ -5,16 +5,14 @@ import shutil
 
 import nbformat
 import pytest
-from alembic.script import ScriptDirectory
 from nbclient import NotebookClient
 from nbformat import v4
-from nbgrader import dbutil
 
-from autograder.record.gradebook import SCHEMA
 from autograder.score.verdict import Verdict
 from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save, solution, template
 from tests.grading.edits import cell
 from tests.grading.foreign import KERNEL, answer, cell_scores, check, marked, nbgrader
+from tests.records import automatic_scores
 
 
 def test_stock_nbgrader_releases_and_scores_this_course_alike(tmp_path):
@@ -34,7 +32,7 @@ def test_stock_nbgrader_releases_and_scores_this_course_alike(tmp_path):
         "grade", "grading/submitted", "--out", "ours", "--timeout", 90, cwd=tmp_path, check=True
     )
     stock = cell_scores(tmp_path / "grading/gradebook.db", FIRST)
-    assert cell_scores(tmp_path / "ours/gradebook.db", FIRST) == stock
+    assert automatic_scores(tmp_path / "ours", FIRST) == stock
     assert [grades(tmp_path / "ours")[name]["score"] for name in students] == ["16", "7", "0"]
 
 
@@ -107,7 +105,7 @@ def test_another_course_gets_stocks_scores(tmp_path):
     assert "could tamper with them: pushes, partial." in said
     nbgrader(tmp_path, "autograde", "ps1")
     stock = cell_scores(tmp_path / "gradebook.db", "ps1")
-    assert cell_scores(tmp_path / "grading/gradebook.db", "ps1") == stock
+    assert automatic_scores(tmp_path / "grading", "ps1") == stock
     assert stock["partly", "part1", "partial"] == 1.5
     assert "not handed in" in grades(tmp_path / "grading")["half"]["note"]
     assert "4242" not in (tmp_path / "grading/feedback/right/ps1/feedback.html").read_text()[:-80]
@@ -130,7 +128,3 @@ def test_another_course_gets_stocks_scores(tmp_path):
 def test_a_tests_last_value_is_its_score(last_value, points):
     value = eval(last_value, {"np": pytest.importorskip("numpy")})
     assert Verdict("a warning", value).earned(2) == points
-
-
-def test_a_new_gradebook_is_stamped_with_nbgraders_newest_revision():
-    assert ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head() == SCHEMA

@@ -131,7 +131,7 @@ def test_a_brightspace_id_does_not_depend_on_the_rest_of_the_download(gather, ot
         ("team_1_3143_207801_spread.ipynb", "3143", "team_1", "spread.ipynb"),
         ("team_1_LATE_3143_207801_spread.ipynb", "3143", "team_1", "spread.ipynb"),
         ("owls_12_3143_207801_01_spread.ipynb", "3143", "owls_12", "01_spread.ipynb"),
-        ("group_2026_3143_207801_a.ipynb", "3143", "group_2026", "a.ipynb"),
+        ("dreamteam_3146_207831_01_p1.ipynb", "3146", "dreamteam", "01_p1.ipynb"),
         ("synthetic_3143_207801_20261234_a.ipynb", "3143", "synthetic", "20261234_a.ipynb"),
         ("synthetic_42_207801_01_a.ipynb", "42", "synthetic", "01_a.ipynb"),
     ],

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.intake import collect
-from autograder.intake.identity import safe_ids
 from autograder.model.errors import GraderError
+from autograder.model.names import safe_ids
 from tests.intake.downloads import zipped
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=100)

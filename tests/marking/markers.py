@@ -2,11 +2,10 @@
 
 import os
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -33,17 +32,12 @@ class MarkedCourse(SmallCourse):
         self.hand_in(path, name, words=words or f"Words of number {student[::-1]}.", **options)
 
     def attempt(self, student, name="double"):
-        query = "SELECT id FROM autograder_attempt WHERE student = ? AND assignment = ?"
-        with closing(sqlite3.connect(self.grading / "gradebook.db", PATIENCE)) as database:
-            return database.execute(query, (student, name)).fetchone()[0]
+        return self.standing(student, name).case.attempt.id
 
     def stored(self, student, name="double"):
-        """The written answer's mark and comment, as nbgrader reads them."""
-        with self.nbgrader() as book:
-            grade = book.find_grade("why", name, name, student)
-            comment = book.find_comment("why", name, name, student).manual_comment
-            assert grade.extra_credit is None
-            return "waits" if grade.needs_manual_grade else grade.manual_score, comment
+        """The written answer's mark and comment, as the record has them."""
+        answer = self.standing(student, name).answers[-1]
+        return "waits" if answer.waiting else answer.given, answer.judgement.comment or None
 
     def row(self, student, name="double"):
         rows = self.table("grading/grades.csv")

@@ -92,7 +92,8 @@ def test_a_stale_or_rival_mark_is_kept_for_a_decision(marker, course):
     said = course.run("mark --merge ada.json")
     assert f"for {changed}; the student's work has changed since" in said
     assert f"for {rival}; someone else has changed it since" in said
-    assert [course.grades()[s] for s in (changed, rival, sound)] == ["needs-marking", 10, 8]
+    assert [course.grades()[s] for s in (changed, rival, sound)] == ["needs-marking", "flagged", 8]
+    assert course.stored(rival) == (4, None)
     assert "2 marks not applied" in (course.grading / "report.html").read_text("utf-8")
 
 

@@ -150,6 +150,8 @@ def test_two_keys_mark_an_answer_and_back_shows_the_mark(course, ada):
     ada.press("Enter")
     ada.saved()
     eventually(lambda: course.grades()["back"] == 7)
+    assert ITEMS[0] not in course.feedback("back")
+    course.run("close double")
     given, missed = course.feedback("back").split("A full answer would also have:")
     assert ("You name the factor, <math" in given, ITEMS[0] in missed) == (True, True)
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save
 from tests.marking.markers import served
+from tests.records import give_mark, standing
 
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
@@ -47,11 +48,7 @@ def hand_in(download):
 
 
 def check_only_marking_is_served(page, origin):
-    for action in ["assignment/{}/assign", "assignment/{}/generate_feedback"]:
-        assert page.request.post(f"{origin}/formgrader/api/{action.format(FIRST)}").status == 404
-    assert (
-        page.request.post(f"{origin}/formgrader/api/submission/{FIRST}/11/autograde").status == 404
-    )
+    assert page.request.get(f"{origin}/formgrader/api/assignments").status == 404
     assert page.request.get(f"{origin}/api/kernels").status == 404
 
 
@@ -62,31 +59,6 @@ def check_students_markup_is_text(page):
     assert answer.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)") == [1]
     expect(answer.locator("a[href]")).to_have_count(0)
     assert page.evaluate("window.ran") is None
-
-
-def mark_as_a_script_would(page, address):
-    """Through the formgrader's JSON routes. Returns nbgrader's id of each student's notebook."""
-    origin, token = address.split("/formgrader")[0], address.rpartition("=")[2]
-
-    def call(path, method="GET", **data):
-        headers = {"Authorization": f"token {token}"}
-        url = f"{origin}/formgrader/api/{path}"
-        response = page.request.fetch(url, method=method, headers=headers, data=data or None)
-        assert response.ok, path
-        return response.json()
-
-    assert [each["name"] for each in call("assignments")] == [FIRST]
-    assert [each["name"] for each in call(f"notebooks/{FIRST}")] == ["signal_spread"]
-    ids = {n["student"]: n["id"] for n in call(f"submitted_notebooks/{FIRST}/signal_spread")}
-    for student, mark in [("12", 4), ("13", 1)]:
-        (grade,) = (
-            g for g in call(f"grades?submission_id={ids[student]}") if g["name"] == "explain"
-        )
-        assert call(f"grade/{grade['id']}", "PUT", manual_score=mark)["manual_score"] == mark
-    (comment,) = (c for c in call(f"comments?submission_id={ids['13']}") if c["name"] == "explain")
-    call(f"comment/{comment['id']}", "PUT", manual_comment="From a script.")
-    assert call(f"submitted_notebook/{ids['13']}/flag", "POST")["flagged"] is False
-    return ids
 
 
 def test_marks_reach_the_grades_the_feedback_and_the_export(marker, browser, tmp_path):
@@ -101,18 +73,23 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(marker, browser, tmp
 
     (home := tmp_path / "home").mkdir()
     with served(course, "--from", out, home=home) as server:
-        origin = server.address.split("/formgrader")[0]
+        origin = server.address.split("/?")[0]
         assert origin.startswith("http://127.0.0.1:")
         with browser.new_context() as stranger:
-            for path in ["", "data/overview", "formgrader/api/assignments", "?token=wrong"]:
+            for path in ["", "data/overview", "?token=wrong"]:
                 assert stranger.request.get(f"{origin}/{path}").status == 403
         ada = marker(server.address)
         page = ada.page
         check_only_marking_is_served(page, origin)
         assert page.request.post(f"{origin}/data/change", data={}).status == 403
-        ids = mark_as_a_script_would(page, server.address)
+        ids = {student: standing(out, student, FIRST).case.attempt.id for student in before}
+        give_mark(out, "12", FIRST, 4)
+        give_mark(out, "13", FIRST, 1, "From another marker.")
+        ada.visit(f"paper/{ids['13']}")
+        ada.press("a")
+        ada.saved()
 
-        page.goto(f"{origin}/formgrader/submissions/{ids['11']}/")
+        ada.visit(f"paper/{ids['11']}")
         page.get_by_label("Mark for Hidden: the signal through uneven").fill("1.5")
         page.get_by_role("link", name="explain the difference").click()
         expect(page.get_by_text("For the marker.")).to_be_visible()
@@ -121,7 +98,7 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(marker, browser, tmp
         check_students_markup_is_text(page)
         ada.type("234\tName the <ReLU>.")
         ada.saved()
-        page.goto(f"{origin}/formgrader/gradebook/{FIRST}/signal_spread")
+        ada.visit("")
         expect(page.locator("main")).to_contain_text("3 of 3 marked")
     assert "Still to mark: 0." in server.said
     assert not list(home.rglob("*jupyter*"))
@@ -133,7 +110,7 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(marker, browser, tmp
         (1, "graded"),
     ]
     assert "Name the <ReLU>." in after["11"]["note"]
-    assert "From a script." in after["13"]["note"]
+    assert "From another marker." in after["13"]["note"]
     page.goto((out / "report.html").as_uri())
     expect(page.locator(".attention")).to_contain_text("Nothing.")
     page.get_by_text("Who", exact=True).click()
@@ -152,7 +129,7 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(marker, browser, tmp
     options = ["--roster", roster, "--from", out, "-o", upload, "--feedback", feedback]
     exported = command("export", "--to", "canvas", *options, cwd=course)
     assert exported.returncode == 0, exported.stderr
-    rows = list(csv.reader(upload.read_text().splitlines()))[2:]
+    rows = list(csv.reader(upload.read_text().splitlines()))[1:]
     assert [float(row[3]) for row in rows] == [total * 5, 80, 5]
     with zipfile.ZipFile(feedback) as archive:
         assert len(archive.namelist()) == 3

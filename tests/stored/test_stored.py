@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 import autograder
+from autograder.commands import upgrade
+from autograder.commands.term import open_term
 from autograder.course.folder import Course
 from autograder.marking.desk import Desk
-from autograder.record.folder import FORMAT_VERSION, GradingFolder
-from autograder.record.gradebook import open_gradebook
-from autograder.record.tables import STEPS
+from autograder.store.folder import FORMAT_VERSION
 from tests.course import FIRST, command, grades
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/graded"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*.[0-9]/graded"))
 OF_OLDER_FORMATS = [
     path for path in RELEASES if int((path / "graded/format-version").read_text()) < FORMAT_VERSION
 ]
@@ -57,9 +57,9 @@ def test_a_stored_folder_opens_whole(release, folder, course):
 def test_stored_marks_comments_and_flags_reach_the_marking_page(release, folder, course):
     with closing(sqlite3.connect(folder / "gradebook.db")) as database, database:
         database.execute("UPDATE submitted_notebook SET flagged = 1")
-    autograder.grade(folder / "submitted", out=folder, course=course, timeout=90)
-    with open_gradebook(folder / "gradebook.db") as gradebook:
-        desk = Desk(GradingFolder(folder), Course.find(course), gradebook)
+    autograder.grade(out=folder, course=course, timeout=90)
+    with open_term(Course.find(course), folder, print) as term:
+        desk = Desk(term)
         papers = [desk.paper(flag["id"]) for flag in desk.flags()["flags"]]
     assert len(papers) == 2
     marks = [q for paper in papers for q in paper["questions"] if q["state"] == "marked"]
@@ -70,8 +70,11 @@ def test_stored_marks_comments_and_flags_reach_the_marking_page(release, folder,
 
 def test_grading_its_notebooks_again_keeps_every_mark(release, folder, course):
     shutil.rmtree(folder / "autograded")
-    summary = autograder.grade(folder / "submitted", out=folder, course=course, timeout=90)
-    assert len(list(folder.glob("autograded/*/*/*.ipynb"))) == 2
+    summary = autograder.grade(out=folder, course=course, timeout=90)
+    assert summary.graded == 2
+    assert "Each ReLU halves it." in (
+        folder / "feedback/synthetic-marked" / FIRST / "feedback.html"
+    ).read_text("utf-8")
     assert summary.changes == []
     assert {s: (row["score"], row["status"]) for s, row in grades(folder).items()} == {
         "synthetic-marked": ("17.5", "graded"),
@@ -109,22 +112,23 @@ def test_a_markers_file_still_merges_and_a_correction_can_be_undone(release, fol
 def test_a_folder_is_copied_before_it_is_migrated(release, folder, course):
     autograder.read_grades(folder, course=course)
     assert (folder / "format-version").read_text() == f"{FORMAT_VERSION}\n"
-    (copy,) = folder.glob("backups/before-migration-*.db")
+    (copy,) = folder.glob("backups/before-upgrade-*-gradebook.db")
     assert dump(copy) == dump(shutil.copy(release / "graded/gradebook.db", folder / "as-stored.db"))
     shutil.copy(copy, folder / "gradebook.db")
+    shutil.copy(release / "graded/format-version", folder)
     autograder.read_grades(folder, course=course)
     assert grades(folder) == grades(release / "graded")
 
 
-def test_a_migration_that_fails_changes_no_table(folder, course):
+@pytest.mark.parametrize("release", OF_OLDER_FORMATS, ids=lambda path: path.name)
+def test_a_migration_that_is_cut_short_changes_no_table(release, folder, course, monkeypatch):
     before = dump(folder / "gradebook.db")
-    STEPS.append(lambda db: 1 / 0)
-    try:
-        with pytest.raises(ZeroDivisionError):
-            autograder.read_grades(folder, course=course)
-    finally:
-        STEPS.pop()
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(upgrade, "add_changes", lambda *_: 1 / 0)
+        autograder.read_grades(folder, course=course)
     assert dump(folder / "gradebook.db") == before
+    autograder.read_grades(folder, course=course)
+    assert grades(folder) == grades(release / "graded")
 
 
 def dump(database):

@@ -10,11 +10,8 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-
-from autograder.record.answers import read_papers
-from autograder.record.gradebook import open_gradebook
-from autograder.record.rubric import read_rubrics
 from tests.course import FIRST, ROOT, command, filled, mistaken, save
+from tests.records import reading, standing
 
 stored = Path(__file__).with_name(version("initlab"))
 course, folder = stored.with_name("courses") / stored.name, stored / "graded"
@@ -26,9 +23,8 @@ def run(*arguments):
 
 def write_marks(path, student, **judgement):
     """What a pack saves, once the student's written answer has the rubric's first item."""
-    with open_gradebook(folder / "gradebook.db") as gradebook:
-        (paper,) = (p for p in read_papers(gradebook) if p.attempt.student == student)
-        (answer,) = (each for each in paper.answers if each.question.by_hand)
+    (answer,) = (each for each in standing(folder, student, FIRST).answers if each.question.by_hand)
+    with reading(folder) as term:
         change = {
             "kind": "mark",
             "author": "synthetic-marker",
@@ -38,12 +34,12 @@ def write_marks(path, student, **judgement):
             "decided": True,
             "shared": True,
             "place": answer.place,
-            "attempts": [paper.attempt.id],
+            "attempts": [answer.attempt.id],
             "version": answer.question.answer_digest,
             "seen": {},
-            "judgement": {"items": list(read_rubrics(gradebook.db)[answer.place])[:1], **judgement},
+            "judgement": {"items": list(answer.rubric)[:1], **judgement},
         }
-        file = {"format": "autograder-marks-1", "gradebook": gradebook.identity()}
+        file = {"format": "autograder-marks-1", "gradebook": term.identity()}
     path.write_text(json.dumps(file | {"changes": [change]}) + "\n")
 
 
@@ -70,7 +66,7 @@ shutil.copytree(ROOT / "solutions" / FIRST, course / "solutions" / FIRST)
 shutil.copy(ROOT / "nbgrader_config.py", course)
 with tempfile.TemporaryDirectory() as temporary:
     play_a_week(Path(temporary))
-# These are written again from the gradebook, or speak of this machine.
+# These are written again from the record, or speak of this machine.
 for path in [*folder.glob("*.html"), *folder.glob(".*")]:
     path.unlink()
 for name in ("feedback", "backups"):

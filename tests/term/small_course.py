@@ -5,14 +5,14 @@ Each assignment has a test worth 2, a test worth 4, and a written question worth
 
 import contextlib
 import csv
-import os
 
 import nbformat
 from click.testing import CliRunner
-from nbgrader.api import Gradebook
 
 from autograder.cli import main
+from autograder.store.folder import GradingFolder
 from tests.course import save
+from tests.records import give_mark, standing
 
 FACTORS = {"double": 2, "triple": 3, "quadruple": 4}
 AUTOMATIC = {"right": 6, "half": 2, "wrong": 0}
@@ -65,17 +65,15 @@ class SmallCourse:
         assert bool(ran.exit_code) == fails, ran.output
         return ran.output
 
-    @contextlib.contextmanager
-    def nbgrader(self):
-        with Gradebook(f"sqlite:///{os.fspath(self.grading)}/gradebook.db") as book:
-            yield book
-            book.db.commit()
-
     def mark(self, student, name, points, comment=None):
-        with self.nbgrader() as book:
-            grade = book.find_grade("why", name, name, student)
-            grade.manual_score, grade.needs_manual_grade = points, False
-            book.find_comment("why", name, name, student).manual_comment = comment
+        give_mark(self.grading, student, name, points, comment)
+
+    def standing(self, student, name="double"):
+        return standing(self.grading, student, name)
+
+    def files(self, student, name="double"):
+        """The folder of the work that counts."""
+        return GradingFolder(self.grading).handed_in(self.standing(student, name).case.attempt)
 
     def table(self, path):
         with (self.root / path).open(encoding="utf-8", newline="") as file:
@@ -84,9 +82,7 @@ class SmallCourse:
     def grades(self, name="double"):
         """Each student's score, or the status where it is not final."""
         return {
-            row["student"]: float(row["score"])
-            if row["status"] in ("graded", "flagged")
-            else row["status"]
+            row["student"]: float(row["score"]) if row["status"] == "graded" else row["status"]
             for row in self.table("grading/grades.csv")
             if row["assignment"] == name
         }

@@ -1,13 +1,10 @@
 """`remove` and `reassign`, and whatever else moves work from one id to another."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 
-from autograder.record.folder import GradingFolder
-from autograder.record.gradebook import open_gradebook
+from autograder.store.record import open_record
 from tests.term.small_course import SmallCourse
 
 
@@ -19,6 +16,7 @@ def marked(tmp_path_factory):
     course.run("grade in")
     course.mark("1025", "double", 1, "For Alpha.")
     course.mark("1052", "double", 2, "For Beta.")
+    course.run("grade")
     return course.root
 
 
@@ -30,20 +28,15 @@ def course(marked, tmp_path):
 AS_MARKED = {"1025": 1, "1052": 4}
 
 
-def in_nbgrader(course):
-    with course.nbgrader() as book:
-        return {work.student.id: work.score for work in book.assignment_submissions("double")}
-
-
 def test_a_removal_lasts_and_can_be_undone(course):
     assert "1052 (betasynthetic), double: 4 → no row" in course.run("remove 1052")
     assert "Left out, as removed: 1052" in course.run("grade in")
-    assert course.grades() == in_nbgrader(course) == {"1025": 1}
+    assert course.grades() == {"1025": 1}
     assert list(course.grading.glob("*/1052")) == []
     course.run("remove 1052 --undo")
-    assert course.grades() == in_nbgrader(course) == AS_MARKED
+    assert course.grades() == AS_MARKED
     assert "For Beta." in course.feedback("1052")
-    assert "Beta's words." in (course.grading / "submitted/1052/double/double.ipynb").read_text()
+    assert "Beta's words." in (course.files("1052") / "double.ipynb").read_text()
 
 
 def test_a_removed_file_gives_way_to_a_later_one(course):
@@ -61,7 +54,7 @@ def test_a_file_under_another_students_id_gives_that_student_their_work_back(cou
     course.mark("1052", "double", 3, "For the emailed file.")
     course.run("reassign 1052 1025")
     assert "0 new or changed" in course.run("grade in 1052.ipynb")
-    assert course.grades() == in_nbgrader(course) == {"1025": 9, "1052": 4}
+    assert course.grades() == {"1025": 9, "1052": 4}
     assert "For the emailed file." in course.feedback("1025")
     assert (
         "alphasynthetic" in course.feedback("1025"),
@@ -80,27 +73,15 @@ def test_a_misnamed_file_given_beside_the_download_hides_nobodys_work(course):
     course.run("grade in 1060.ipynb")
     course.run("reassign 1060 1006")
     course.run("grade in 1060.ipynb")
-    assert in_nbgrader(course) == AS_MARKED | {"1060": 2, "1006": 6}
-
-
-def test_a_format_1_brightspace_id_still_meets_its_download(course):
-    course.hand_in("old/777-11 - Synthetic - Sep 24, 2026 926 PM/a.ipynb", "triple")
-    course.run("grade old")
-    # Format 1 went by one of the two numbers.
-    with closing(sqlite3.connect(course.grading / "gradebook.db")) as database, database:
-        database.execute(
-            "UPDATE autograder_attempt SET result = replace(result, ?, ?)",
-            ('"id":"777-11"', '"id":"11"'),
-        )
-    course.run("grade old")
-    assert list(course.grades("triple")) == ["11"]
+    assert [course.standing(student).row.score for student in ("1060", "1006")] == [2, 6]
 
 
 def test_reassigned_work_is_exported_to_its_new_owner_alone(course):
     course.write("roster.csv", "Student,ID,Section,Double (1)\nA,1025,x,\nB,1052,x,\nC,1060,x,\n")
     course.run("reassign 1052 1060")
     said = course.run("export --to canvas --roster roster.csv -o up.csv --feedback feedback.zip")
-    assert [row["Double (1)"] for row in course.table("up.csv")] == ["1", "", "4"]
+    assert [row["Double (1)"] for row in course.table("up.csv")] == ["1", "4"]
+    assert [row["ID"] for row in course.table("up.csv")] == ["1025", "1060"]
     assert "cannot place 1 of them" in said
 
 
@@ -111,17 +92,10 @@ def test_restored_work_meets_the_tests_as_they_now_are(course):
     assert "no row → 8" in course.run("remove 1052 --undo")
 
 
-def test_work_deleted_with_nbgrader_is_not_a_zero(course):
-    with course.nbgrader() as book:
-        book.remove_student("1052")
-    assert "deleted from nbgrader's tables" in course.run("totals -o totals.csv")
-    assert course.grades() == {"1025": 1}
-
-
 def test_a_roster_that_comes_late_moves_the_marks(course):
     course.write("class.csv", "login,name\nalpha,Synthetic Alpha\nbeta,Synthetic Beta\n")
     assert "0 new or changed" in course.run("grade in --roster class.csv")
-    assert course.grades() == in_nbgrader(course) == {"alpha": 1, "beta": 4}
+    assert course.grades() == {"alpha": 1, "beta": 4}
 
 
 def test_marks_on_an_anonymous_download_move_to_the_named_one(course):
@@ -133,15 +107,23 @@ def test_marks_on_an_anonymous_download_move_to_the_named_one(course):
     assert course.grades("triple") == {"1025": 9}
 
 
-@pytest.mark.parametrize("step", ["clear", "unshelve"])
-def test_a_correction_that_is_cut_short_is_finished_by_the_next_command(course, monkeypatch, step):
-    with monkeypatch.context() as patch:
-        patch.setattr(GradingFolder, step, lambda *_: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            course.run("reassign 1052 1060")
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("reassign 1052 1060", {"1025": 1, "1052": 4, "1060": 9}),
+        ("remove 1052 --assignment double", AS_MARKED),
+    ],
+)
+def test_a_correction_that_is_run_twice_takes_effect_once(course, line, expected):
+    course.hand_in("1052.ipynb")
+    course.run("grade 1052.ipynb")
+    course.mark("1052", "double", 3)
+    course.run(line)
     course.run("totals -o totals.csv")
-    assert course.grades() == {"1025": 1, "1060": 4}
-    assert "For Beta." in course.feedback("1060")
+    assert "That was done already" in course.run(line)
+    assert course.grades() == expected
+    course.run(f"{line} --again")
+    assert "1052" not in course.grades()
 
 
 @pytest.mark.parametrize(
@@ -153,22 +135,22 @@ def test_a_correction_that_is_cut_short_is_finished_by_the_next_command(course, 
         ("reassign 1052 1052", "Both ids"),
         ("reassign 1052 ../up", "cannot be an id"),
         ("totals --drop-lowest 1 -o totals.csv", "Cannot drop 1 of 1"),
-        ("totals -o grading/gradebook.db", "another name"),
     ],
 )
 def test_a_mistaken_command_changes_nothing(course, line, message):
     assert message in course.run(line, fails=True)
-    assert in_nbgrader(course) == AS_MARKED
+    course.run("totals -o totals.csv")
+    assert course.grades() == AS_MARKED
 
 
 @pytest.mark.parametrize("fault", ["missing", "empty", "damaged", "cut short", "new"])
 def test_a_lost_gradebook_is_refused_and_the_backup_restores_it(course, fault):
     course.run("totals -o totals.csv")
-    database, table = course.grading / "gradebook.db", course.table("grading/grades.csv")
+    database, table = course.grading / "record.db", course.table("grading/grades.csv")
     data = database.read_bytes()
     database.unlink()
     if fault == "new":
-        with open_gradebook(database):
+        with open_record(database, create=True):
             pass
     elif fault != "missing":
         database.write_bytes({"empty": b"", "damaged": b"x" * 9000}.get(fault, data[:20_000]))
@@ -182,8 +164,9 @@ def test_a_lost_gradebook_is_refused_and_the_backup_restores_it(course, fault):
 
 
 def test_only_changes_are_backed_up_and_only_the_last_five(course):
-    for points in (0, 1, 2, 3, 4, 0, 0, 0):
+    for points in (0, 1, 2, 3, 4):
         course.mark("1025", "double", points)
-        course.run("totals -o totals.csv")
+        for _ in range(2):
+            course.run("totals -o totals.csv")
     kept = sorted(path.name for path in course.grading.glob("backups/*"))
-    assert kept == [f"gradebook-{number:06}.db" for number in range(3, 8)]
+    assert kept == [f"record-{number:06}.db" for number in range(3, 8)]

@@ -1,5 +1,7 @@
 """The class report, from synthetic standings."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,16 +9,19 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from autograder.checks.checker import Failure
+from autograder.grades.answers import Answer
+from autograder.grades.filing import Case
+from autograder.grades.ledger import Standing
+from autograder.grades.policy import Policy
 from autograder.model.note import Kind
 from autograder.model.result import Question, Result
-from autograder.model.row import Row, Status
-from autograder.model.submission import Submission
+from autograder.model.row import Status
+from autograder.model.submission import Sender
 from autograder.output.files import write_whole
-from autograder.record.folder import GradingFolder
-from autograder.record.gradebook import Mark, Marks
-from autograder.record.standing import Standing
 from autograder.report import statistics
-from autograder.report.class_report import write_report
+from autograder.report.class_report import render_report
+from autograder.store.facts import Attempt
+from autograder.store.folder import GradingFolder
 from tests.browser import offline_page
 
 SLIP = Failure(mistake="the ReLU is left out", section="“The recurrence” in a chapter")
@@ -35,19 +40,22 @@ def standing(student, scores, *, assignment="one", name="", note="", flagged=Fal
         )
         for n, score in enumerate(scores)
     ]
-    status = Status.NEEDS_MARKING if None in scores else Status.GRADED
-    score, status = (sum(filter(None, scores)), status) if scores else (None, Status.UNREADABLE)
-    row = Row(student, name, assignment, score, 2 * len(scores), status, note)
-    sent = Submission(student=student, assignment=assignment)
-    result = Result(
-        submission=sent, questions=questions, notes=[Kind.WORDED.note(text=note, flag=flagged)]
+    attempt = Attempt(assignment=assignment, sender=Sender(id=student), folder="", work="")
+    result = (
+        Result(notebooks=["n"], questions=questions)
+        if scores
+        else Result(problem=Status.UNREADABLE)
     )
-    return Standing(row, result, Marks(flagged=flagged))
+    answers = [Answer(attempt, question, {}) for question in questions]
+    notes = [Kind.WORDED.note(text=note, flag=flagged)]
+    return Standing(
+        Case(student, name, assignment, (attempt,)), result, 2 * len(scores), answers, notes
+    )
 
 
 def show(page, tmp_path, standings):
     folder = GradingFolder(tmp_path)
-    write_report(folder, standings)
+    write_whole(folder.report, render_report(folder, standings, Policy()).encode())
     page.goto(folder.report.as_uri())
 
 
@@ -79,7 +87,7 @@ def test_every_score_is_in_exactly_one_of_a_few_bars(scores, max_score):
 
 def test_a_mistake_counts_once_a_student_and_not_once_it_is_overridden():
     forgiven = standing("c", [0, 2])
-    forgiven.marks.scores["n", "q0"] = Mark(2, waiting=False, by_hand=True)
+    forgiven.answers[0] = replace(forgiven.answers[0], given=2)
     everyone = [standing("a", [0, 0]), standing("b", [2, 0]), forgiven]
     assert statistics.common_mistakes(everyone) == [(SLIP, [each.row for each in everyone[:2]])]
 
@@ -88,7 +96,7 @@ def test_what_needs_attention_comes_first(page, tmp_path):
     backwards = [standing(f"s{n}", [n % 2 * 2] * 3 + [2 - n % 2 * 2, 0]) for n in range(6)]
     others = [
         standing("lost", [], assignment="unknown", note="It was cut short."),
-        standing("odd", [2, None], assignment="two", note="Check: a guess.", flagged=True),
+        standing("odd", [2, None], assignment="two", note="a guess.", flagged=True),
     ]
     show(page, tmp_path, backwards + others)
     first = page.locator("main section").first

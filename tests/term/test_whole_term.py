@@ -15,7 +15,7 @@ penalty_per_day = 10
 [assignments.double]
 due = "2026-03-06 17:00"
 excused = ["joiner"]
-days_late = { alpha = 2, 1023 = 1 }
+days_late = { alpha = 2, 1023 = 1, 1025 = 0 }
 extensions = { 1021 = 2 }
 """
 
@@ -109,9 +109,10 @@ def test_a_whole_term(tmp_path):
         "52": 10 * (RIGHT + 2.5),
         "51": 10 * (WRONG + 2.5),
     }
-    assert {n: page.decode() for n, page in received.items()} == {
-        numbers[s]: course.feedback(s, "triple") for s in (ALPHA, GAMMA, JOINER)
-    }
+    for student, shown in {ALPHA: "45", GAMMA: "85", JOINER: "25"}.items():
+        page = received.pop(numbers[student]).decode()
+        assert (NAMES[student] in page, f"That is {shown}/100" in page) == (True, True)
+    assert received == {}
 
     # The second test asked for more than the question did, and is mended.
     course.set_source("triple", "assert triple(5) == 15")
@@ -121,7 +122,7 @@ def test_a_whole_term(tmp_path):
     assert moodle.marks == {numbers[student]: 10 * triple[student] for student in triple}
 
     # Week 3, on Canvas again, where two of them work as a group.
-    course.write("groups.csv", "student,group\nalpha,Team 1\nbeta@example.org,Team 1\n")
+    course.write("groups.csv", "group,members\nTeam 1,alpha & beta@example.org\n")
     canvas.groups = [[ALPHA, BETA]]
     upload("week3", BETA, "quadruple", "right", sender="team_1")
     upload("week3", GAMMA, "quadruple", "half")
@@ -174,12 +175,12 @@ def test_a_whole_term(tmp_path):
     history = [row for row in course.table("grading/history.csv") if row["assignment"] == "double"]
     assert [(r["command"], r["score"]) for r in history if r["student"] == BETA] == [
         ("grade", "0"),
-        ("by hand", "0"),
+        ("mark", "0"),
         ("grade", "6"),
-        ("by hand", "8"),
+        ("mark", "8"),
     ]
-    first_attempt = next(row["attempt"] for row in history if row["student"] == BETA)
-    kept = course.grading / "attempts" / first_attempt / "submitted/double.ipynb"
+    first_attempt = course.standing(BETA).case.attempts[0]
+    kept = course.grading / "work" / first_attempt.folder / "handed-in/double.ipynb"
     assert "It stays the same." in kept.read_text("utf-8")
 
 
@@ -190,7 +191,8 @@ def test_a_moodle_group_whose_number_is_also_a_students(tmp_path):
     course.write("worksheet.csv", moodle.export())
     course.hand_in("in/Team 1_53_assignsubmission_file/a.ipynb")
     course.run("grade in --roster worksheet.csv")
-    course.mark("53", "double", 3, "Good teamwork.")
+    course.mark("51@example.org", "double", 3, "Good teamwork.")
+    moodle.teams = {"53": "Team 1"}
     course.run("export --to moodle --roster worksheet.csv -o up.csv --feedback feedback.zip")
     moodle.upload((tmp_path / "up.csv").read_bytes())
     assert moodle.marks == {"51": RIGHT + 3, "52": RIGHT + 3}

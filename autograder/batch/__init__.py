@@ -1,1 +1,0 @@
-"""One run of `autograder grade`: plan what needs grading, grade it, and record it."""

@@ -1,0 +1,1 @@
+"""From facts and the late policy to rows. Nothing here writes."""

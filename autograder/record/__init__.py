@@ -1,1 +1,0 @@
-"""Keeps results in nbgrader's gradebook, and reads grades back with their manual marks."""

@@ -1,1 +1,0 @@
-"""Reads lists of people: a platform's gradebook export, or the instructor's own table."""

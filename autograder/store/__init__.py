@@ -1,0 +1,1 @@
+"""The record of facts, and the files of the grading folder."""

@@ -1,0 +1,1 @@
+c.Autograder.limits = {'timeout': 90}
