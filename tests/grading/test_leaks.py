@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import shutil
 import zipfile
 
@@ -209,3 +210,11 @@ def test_the_handout_and_a_site_are_searched(tmp_path):
     page = b'<pre><span class="k">def</span> twice(x):\n <b>return</b>&nbsp;2 * x</pre>'
     with pytest.raises(GraderError, match=r"page\.html, line 2"):
         check_published(course, [("page.html", page)], "")
+
+
+def test_the_checker_is_folded_and_its_cell_says_truly_how_to_read_it(capsys):
+    released = nbformat.read(ROOT / "exercises" / FIRST / "signal_spread.ipynb", 4)
+    (cell,) = (cell for cell in released.cells if cell.id == "checker")
+    assert (cell.metadata.jupyter.source_hidden, cell.metadata.cellView) == (True, "form")
+    exec(f"{cell.source}\n{re.search(r'run (print.*) afterwards', cell.source)[1]}", {})
+    assert "class Checker:" in capsys.readouterr().out
