@@ -15,7 +15,8 @@ DISTRIBUTION = "initlab"
 GRADER_NEEDS = (
     "beautifulsoup4 click cloudpickle filelock ipython jinja2 jupytext markdown-it-py "
     "matplotlib math-core mdit-py-plugins nbformat nbgrader nh3 numpy packaging psutil pydantic "
-    "pygments pypdf pyseccomp platformdirs python-dateutil scipy sqlalchemy traitlets tzdata"
+    "openpyxl pygments pypdf pyseccomp platformdirs python-dateutil pyyaml scipy sqlalchemy "
+    "traitlets tzdata"
 ).split()
 _UNIX = 3
 

@@ -11,6 +11,7 @@ from autograder.sandbox.launch import launcher
 from autograder.sandbox.session import Session
 from autograder.settings import Settings
 from tests.course import ROOT, filled, save
+from tests.grading.foreign import answer, check, hand_in, write_course
 from tests.grading.test_contained import needs_guards
 from tests.ship.tools import run
 
@@ -81,3 +82,16 @@ def test_a_spawned_child_is_in_utf8_mode_and_our_environment_is_left_alone(monke
             session.close()
     assert mode == 1
     assert (os.environ["PYTHONUTF8"], "PYTHONHASHSEED" in os.environ) == ("0", False)
+
+
+@needs_guards
+def test_grade_runs_nothing_there_unless_it_is_told_to(tmp_path):
+    write_course(tmp_path, answer("x", "x = 1"), check("t", 1, "assert x"))
+    hand_in(tmp_path, "a", x=f"x = 1; open({str(tmp_path / 'ran')!r}, 'w')")
+    grade = ["-m", "autograder", "grade", "submitted"]
+    refused = without(LANDLOCK, *grade, cwd=tmp_path)
+    assert (refused.returncode, "container" in refused.stderr) == (1, True)
+    assert not (tmp_path / "ran").exists()
+    told = without(LANDLOCK, *grade, "--unconfined", cwd=tmp_path)
+    assert (told.returncode, "cannot fully confine" in told.stderr) == (0, True)
+    assert (tmp_path / "ran").exists()
