@@ -5,41 +5,22 @@ import sys
 from collections import Counter
 
 import torch
+from decoder import digits, train
 from torch import nn
 from zoo import OWN, PUBLISHED, Build
 
-from initlab import check_model
-from initlab.numerics.digits import split_digits
+from initlab import check_model, mend_model
 
-STEPS, BATCH = 200, 32
+STEPS = 200
 TRAINS = 0.7  # the accuracy that counts as having trained
 FAR_WORSE = 2  # times the mended model's share of errors
 
-DIGITS = split_digits()
-IMAGES, TEST_IMAGES = (
-    torch.tensor(inputs).reshape(-1, 1, 8, 8)
-    for inputs in (DIGITS.train_inputs, DIGITS.test_inputs)
-)
-LABELS, TEST_LABELS = torch.tensor(DIGITS.train_labels), torch.tensor(DIGITS.test_labels)
+IMAGES = digits()[0]
 
 
-def accuracies(start: nn.Module) -> tuple[float, float]:
+def accuracies(start: nn.Module) -> list[float]:
     """After SGD, and after Adam."""
-    sgd, adam = copy.deepcopy(start), copy.deepcopy(start)
-    return (
-        train(sgd, torch.optim.SGD(sgd.parameters(), 0.005, momentum=0.9, foreach=True)),
-        train(adam, torch.optim.Adam(adam.parameters(), 0.001, fused=True)),
-    )
-
-
-def train(model: nn.Module, optimizer: torch.optim.Optimizer) -> float:
-    torch.manual_seed(0)
-    for chosen in torch.randint(len(IMAGES), (STEPS, BATCH)):
-        optimizer.zero_grad()
-        torch.autograd.backward(nn.functional.cross_entropy(model(IMAGES[chosen]), LABELS[chosen]))
-        optimizer.step()
-    with torch.no_grad():
-        return float((model.eval()(TEST_IMAGES).argmax(1) == TEST_LABELS).float().mean())
+    return [train(copy.deepcopy(start), adam, STEPS) for adam in (False, True)]
 
 
 def judge(name: str, build: Build, seed: int) -> str:
@@ -53,9 +34,7 @@ def judge(name: str, build: Build, seed: int) -> str:
         outcome = "passed, and trains" if max(before) >= TRAINS else "MISS: passed, does not train"
         line += " " * 12
     else:
-        for finding in report.findings:
-            exec(finding.remedy, {"model": model})
-        cleared = check_model(model, IMAGES[:64]).ok
+        cleared = mend_model(model, IMAGES[:64]).ok
         after = accuracies(model)
         line += f"{after[0]:>6.0%}{after[1]:>6.0%}"
         if not cleared:

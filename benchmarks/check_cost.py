@@ -12,7 +12,7 @@ from initlab import check_model
 
 ROUNDS = 3
 BATCH = 8
-MOST_PASSES = 3
+MOST_PASSES = 1.5
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:

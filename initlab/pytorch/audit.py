@@ -115,8 +115,14 @@ def _outliers(case: Case, name: str) -> Iterator[Finding]:
         return
     far = matrix.abs() > OUTLIER / 2 * bulk
     # One in every row or column is by design: the identity, with noise added.
-    is_designed = share(far) > 0.05 or far.any(0).all() or far.any(1).all()
-    if not is_designed and (spread_of(matrix * far) / spread_of(matrix)) ** 2 > OUTLIERS_SHARE:
+    is_designed = share(far) > 0.05 or any((far.sum(axis) == 1).all() for axis in (0, 1))
+    # A tail that thins out by degrees is training's.
+    stand_apart = share(matrix.abs() > OUTLIER / 4 * bulk) < 1.1 * share(far) + 2e-6
+    if (
+        stand_apart
+        and not is_designed
+        and (spread_of(matrix * far) / spread_of(matrix)) ** 2 > OUTLIERS_SHARE
+    ):
         cause = (
             "A few weights lie far outside the rest, as `trunc_normal_` has left them in "
             f"bfloat16. In {name}, {share(far):.2%} are up to {largest / bulk:.0f} times the "

@@ -11,7 +11,7 @@ from initlab.pytorch.edits import Edit
 from initlab.pytorch.findings import Finding, Kind, Section, comment
 from initlab.pytorch.one_pass import run_pass
 from initlab.pytorch.trace import Step, Trace
-from initlab.pytorch.trained import evidently_trained, perhaps_trained
+from initlab.pytorch.trained import find_trained
 from initlab.pytorch.untouched import same_random_state, tensors_of
 
 __all__: list[str] = []
@@ -31,18 +31,17 @@ class Case:
     generator: torch.Generator
 
     @classmethod
-    def open(cls, model: nn.Module, batch: Batch, trained: Collection[str] | None) -> "Case":
+    def open(cls, model: nn.Module, batch: Batch, trained: Set[str] | None) -> "Case":
         """`trained` adds to what the evidence shows. If it is None, no tensor is trained."""
         trace = run_pass(model, batch, {})
         tensors = {n: t.detach() for n, t in tensors_of(model).items() if _is_plain(t)}
         parameters = dict(model.named_parameters())
         floats = {n: t for n, t in tensors.items() if n in parameters and t.is_floating_point()}
+        frozen = {name for name, parameter in parameters.items() if not parameter.requires_grad}
         known: set[str] = set()
         perhaps: set[str] = set()
         if trained is not None:
-            known = {*trained, *evidently_trained(floats, trace)}
-            perhaps = perhaps_trained(floats, trace, known)
-        frozen = {name for name, parameter in parameters.items() if not parameter.requires_grad}
+            known, perhaps = find_trained(floats, trace, trained, frozen)
         with same_random_state():
             generator = torch.Generator().manual_seed(int(torch.randint(2**62, ())))
         return cls(
@@ -60,7 +59,8 @@ class Case:
 
     @property
     def has_trained_layers(self) -> bool:
-        return not all(map(self.is_fresh, self.trace.stack))
+        """A doubt about the head alone does not count."""
+        return not all(map(self.is_fresh, self.trace.stack[:-1] or self.trace.stack))
 
     def is_fresh(self, step: Step) -> bool:
         return self.trained.isdisjoint(step.weight.names)

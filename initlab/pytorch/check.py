@@ -191,7 +191,8 @@ def _advice(case: Case) -> list[str]:
             "The first loss is well above that of guessing, so the model starts out sure of "
             f"wrong answers. Read {Section.FIRST_LOSS}."
         )
-    if cut := [s for s in trace.steps if s.gradient is None and s.weight.name not in case.kept]:
+    reached = {step.weight.name for step in trace.steps if step.gradient is not None}
+    if cut := [step for step in trace.steps if step.weight.name not in reached | case.kept]:
         advice.append(
             f"No gradient reaches {label(cut[0].layer)}, which is not frozen. The loss does not "
             "use it, or `detach` or `no_grad` stands between."

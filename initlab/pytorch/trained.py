@@ -5,7 +5,7 @@ Training undoes both.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 import torch
 from torch import Tensor
@@ -18,43 +18,60 @@ __all__: list[str] = []
 # The rows and columns to sample, and the standard deviations beyond chance that make a pattern.
 _QUICK_LOOK = 192, 384, 10.0  # for every matrix, where a false sign would hide faults
 _CLOSE_LOOK = 768, 2048, 4.0  # before one in a trained model is called new
-_ENOUGH_ENTRIES = 4096  # With fewer, a pattern can be there and not show.
+_SURELY, _TOGETHER, _PERHAPS = 4.5, 3.0, 2.0  # standard deviations of tuning
 _LOUDER_THAN_TRAINING = 4.0  # a gain
 
 
-def evidently_trained(parameters: Mapping[str, Tensor], trace: Trace) -> set[str]:
-    return {
-        name
-        for name, tensor in parameters.items()
-        if tensor.dim() > 1
-        and (
-            _has_pattern(tensor, *_QUICK_LOOK)
-            or (name in trace.uses and _is_tuned(tensor, trace.uses[name]))
-        )
+def find_trained(
+    parameters: Mapping[str, Tensor], trace: Trace, named: Set[str], frozen: Set[str]
+) -> tuple[set[str], set[str]]:
+    """The parameters that are surely trained, and those that surely or perhaps are."""
+    first_uses = (step for step in trace.steps if trace.uses[step.weight.name] is step)
+    matrices = [s for s in first_uses if s.role == "matrix" and s.weight.name in parameters]
+    signs = {step: _sign_of_tuning(parameters[step.weight.name], step) for step in matrices}
+    sure = {
+        *named,
+        *(step.weight.name for step, sign in signs.items() if sign > _SURELY),
+        *(n for n, t in parameters.items() if t.dim() > 1 and _has_pattern(t, *_QUICK_LOOK)),
     }
-
-
-def perhaps_trained(parameters: Mapping[str, Tensor], trace: Trace, known: set[str]) -> set[str]:
-    """Once a layer of a model is trained, the rest is too, unless it is plainly new."""
-    guess, scores = trace.guess, trace.scores
-    # A bias alone can beat an even guess, so the scores must also depend on the input.
-    knows_task = guess and guess.loss < guess.guess / 2 and scores and (scores.varying or 0) > 1
     # A table alone, of word vectors or of sines, says nothing about the layers that read it.
-    trained = [s for s in trace.steps if s.role == "matrix" and s.weight.name in known]
-    if not trained and not knows_task:
-        return known
-    last_trained = max((step.order for step in trained), default=0)
-    new = {
-        name
-        for step in trace.steps
-        if not knows_task and _looks_new(step, step.order > last_trained)
-        if not known.intersection(step.weight.names)
-        if not _has_pattern(parameters[step.weight.name], *_CLOSE_LOOK)
-        for name in (*step.weight.names, *step.biases)
-    }
-    return known | {
-        name for name, t in parameters.items() if name not in new and t.amin() != t.amax()
-    }
+    layers = [step for step in matrices if step.weight.name in sure]
+    # A small model's layers each give a weak sign, and together a strong one.
+    if sum(signs.values()) > max(_TOGETHER * math.sqrt(len(signs)), 1.5 * len(signs)):
+        layers += [step for step, sign in signs.items() if sign > 1]
+    last = trace.last
+    if signs.get(last, 0) > _PERHAPS and last.weight.gain < 2 * _LOUDER_THAN_TRAINING:
+        doubtful = {*last.weight.names, *last.biases}
+    else:
+        doubtful = set()
+    if layers or _knows_task(trace):
+        new = set() if _knows_task(trace) else _new(parameters, matrices, layers, frozen)
+        doubtful |= {n for n, t in parameters.items() if n not in new and t.amin() != t.amax()}
+    return sure, sure | doubtful
+
+
+def _knows_task(trace: Trace) -> bool:
+    """A bias alone can beat an even guess, so the scores must also depend on the input."""
+    guess, scores = trace.guess, trace.scores
+    return bool(guess and guess.loss < guess.guess / 2 and scores and (scores.varying or 0) > 1)
+
+
+def _new(
+    parameters: Mapping[str, Tensor], matrices: list[Step], trained: list[Step], frozen: Set[str]
+) -> set[str]:
+    """What is plainly new in a trained model: a head, an adapter, or a very loud draw."""
+    all_frozen = all(step.weight.name in frozen for step in trained)
+    last_trained = max(step.order for step in trained)
+    new: set[str] = set()
+    for step in matrices:
+        weight = step.weight
+        if step in trained or weight.name in frozen or not weight.fan_in:
+            continue
+        is_added = (all_frozen or step.order > last_trained) and (_tuning(step) or 0) < 1.5
+        is_loud = weight.gain > _LOUDER_THAN_TRAINING
+        if (is_added or is_loud) and not _has_pattern(parameters[weight.name], *_CLOSE_LOOK):
+            new.update(weight.names, step.biases)
+    return new
 
 
 def _has_pattern(tensor: Tensor, rows: int, columns: int, deviations: float) -> bool:
@@ -88,26 +105,23 @@ def _tuning(step: Step) -> float | None:
     return ratio * ratio
 
 
-def _is_tuned(tensor: Tensor, step: Step) -> bool:
-    """Whether it favours the very directions in which its input varies."""
-    chance = 1 + max(1.0, 6 * math.sqrt(2 / step.weight.units))
-    if not chance < (_tuning(step) or 0) < math.inf:
-        return False
+def _sign_of_tuning(tensor: Tensor, step: Step) -> float:
+    """By how many standard deviations it favours the directions in which its input varies.
+
+    At worst, chance gives a χ² with one degree of freedom for each unit, whose cube root is near
+    normal. Past 64 units, padding and strides would matter more than chance.
+    """
+    tuning, variance = _tuning(step), 2 / 9 / min(step.weight.units, 64)
+    if tuning is None or not math.isfinite(tuning):
+        return 0.0
+    sign = (math.cbrt(tuning) - 1 + variance) / math.sqrt(variance)
+    if sign < 1:
+        return sign
     # A shared sign, outliers or repeats would do the same.
     matrix = as_matrix(tensor)
-    return (
-        step.weight.is_centred
+    is_plain = (
+        abs(step.weight.mean) < step.weight.spread / 2
         and float(matrix.abs().max()) < 10 * spread_of(matrix)
         and all(len(first_copies(m).unique()) == len(m) for m in (matrix, matrix.T))
     )
-
-
-def _looks_new(step: Step, follows_all_trained: bool) -> bool:
-    weight = step.weight
-    if step.role != "matrix" or not weight.fan_in:
-        return False
-    tuning = _tuning(step)
-    untuned = follows_all_trained if tuning is None else tuning < 1.5
-    return (untuned or weight.gain > _LOUDER_THAN_TRAINING) and (
-        follows_all_trained or weight.units * weight.fan_in >= _ENOUGH_ENTRIES
-    )
+    return sign if is_plain else 0.0

@@ -130,6 +130,34 @@ def test_a_trained_model_may_be_confident_but_its_new_head_may_not(labelled):
     assert [change.tensor for change in mend_model(model, inputs).changes] == ["5.weight"]
 
 
+@pytest.mark.parametrize("depth", [0, 1, 4])
+def test_a_small_trained_model_is_left_alone_without_its_labels(depth):
+    model = mlp(depth, he)
+    images, labels, *_ = digits()
+    optimizer = torch.optim.Adam(model.parameters(), 0.01)
+    for rows in torch.randint(len(images), (600, 32)):
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(model(images[rows]), labels[rows]).backward()
+        optimizer.step()
+    assert not check_model(model, images[:32], trained=False)
+    assert mend_model(model, images[:32]).changes == []
+
+
+def test_trained_word_vectors_hide_no_fault_in_the_layers_after_them():
+    table = nn.Embedding.from_pretrained(torch.randn(200, 4) @ torch.randn(4, 64) / 2, freeze=False)
+    model = nn.Sequential(table, mlp(14))
+    assert len(mend_model(model, torch.arange(32)).changes) == 14
+
+
+def test_outliers_are_found_in_a_tall_table_and_a_stray_one_is_let_be():
+    model, words = nn.Sequential(nn.Embedding(4000, 32), nn.Linear(32, 2)), torch.arange(32)
+    table = nn.init.normal_(model[0].weight, std=0.02).detach()
+    table[5, 7] = -2
+    assert check_model(model, words).ok
+    table.masked_fill_(torch.rand(table.shape) < 0.004, -2)
+    assert named(check_model(model, words)) == [("outliers", "0.weight")]
+
+
 @pytest.mark.parametrize("how", ["frozen", "named", "all", "evident"])
 def test_a_kept_tensor_is_named_and_never_changed(how):
     model = pretrained() if how == "evident" else Decoder()
