@@ -33,6 +33,7 @@ def plot_widths(
         ax.set_ylim(low / room, high * room)
         ax.set_xticks(widths, list(map(str, widths)))
         ax.set_xticks([], minor=True)
+        ax.tick_params(which="minor", labelleft=False)
     axes[0].set_ylabel("spread")
     figure.legend(shown.values(), shown, loc="outside lower center", ncols=2)
     return figure

@@ -99,7 +99,9 @@ def _reset(case: Case, name: str) -> list[Edit]:
 
 def _fresh_matrix(case: Case, name: str) -> Tensor | None:
     tensor = case.tensors[name]
-    if name not in case.parameters or name in case.trained or not tensor.is_floating_point():
+    # A frozen one may be a fixed filter, whose pattern is by design.
+    is_free = name in case.parameters and name not in case.trained and name not in case.kept
+    if not is_free or not tensor.is_floating_point():
         return None
     matrix = as_matrix(tensor)
     return matrix if min(matrix.shape) > 1 else None

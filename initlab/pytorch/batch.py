@@ -151,7 +151,8 @@ def _usual_loss(output: Tensor, target: Any) -> Tensor | None:
     if not isinstance(target, Tensor):
         return None
     if target.is_floating_point():
-        return F.mse_loss(output.float(), target.float()) if target.shape == output.shape else None
+        output, target = output.float().squeeze(), target.float().squeeze()
+        return F.mse_loss(output, target) if target.shape == output.shape else None
     if target.shape == output.shape[:-1] and target.max() < output.shape[-1]:
         return F.cross_entropy(output.float().flatten(0, -2), target.long().flatten())
     return None

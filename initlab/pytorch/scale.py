@@ -10,7 +10,7 @@ from dataclasses import replace
 from initlab.pytorch.case import Case
 from initlab.pytorch.edits import Edit
 from initlab.pytorch.findings import Finding, Kind, Section, comment, label, preparing_input
-from initlab.pytorch.measures import spread_of
+from initlab.pytorch.measures import floats_in, spread_of
 from initlab.pytorch.operations import BOUNDED
 from initlab.pytorch.reach import FADED, TOO_STEEP, gradient_growth, has_vanished, reach
 from initlab.pytorch.starts import LARGE_BIAS, TABLE_SPREAD, rescaled, restored, wanted_gain
@@ -137,7 +137,7 @@ def _overconfident(case: Case) -> Iterator[Finding]:
     if not scores or not case.is_fresh(last) or not 0.5 < (scores.varying or 0) < math.inf:
         return
     excess = guess.loss - guess.guess if guess and guess.of_classes else 0.0
-    if max(scores.spread, excess) <= OVERCONFIDENT:
+    if max(scores.spread / _spread_of_targets(case), excess) <= OVERCONFIDENT:
         return
     cause = (
         f"The output has spread {scores.spread:.3g}. As class scores, those are confident "
@@ -158,6 +158,13 @@ def _overconfident(case: Case) -> Iterator[Finding]:
         if not edits and last.role != "table" and not last.bypassed:
             edits = rescaled(case, last.weight, factor)
     yield from _blaming(case, "overconfident", last, cause, section, edits)
+
+
+def _spread_of_targets(case: Case) -> float:
+    """A model that predicts large numbers may start with large ones. For classes it is 1."""
+    guess, targets = case.trace.guess, floats_in(case.batch.target)
+    squared_error = guess.guess if guess and not guess.of_classes else 0.0
+    return max(1.0, math.sqrt(squared_error), *map(spread_of, targets))
 
 
 def _steep(case: Case) -> Iterator[Finding]:

@@ -128,3 +128,9 @@ def test_a_models_own_error_is_raised_with_a_hint_of_its_cause():
     )
     with pytest.raises(RuntimeError, match=r"leftover memory in net\.1\.bias"):
         check_model(model, batch())
+
+
+def test_a_large_output_is_sound_if_the_targets_are_as_large():
+    model, x = Wired(lambda m, x: 100 * m.net(x), net=nn.Linear(64, 1)), batch()
+    assert check_model(model, (x, 100 * batch(32))).ok
+    assert not check_model(model, (x, batch(32))).ok
