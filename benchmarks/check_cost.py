@@ -37,7 +37,7 @@ def passes(name: str, model: nn.Module, batch: Tensor) -> float:
         f"{name}: one pass {plain:.2f} s of CPU, check_model {check:.2f} s. "
         f"That is {check / plain:.2f} passes ({min(ratios):.2f} to {max(ratios):.2f})."
     )
-    return check / plain
+    return float(check / plain)
 
 
 def main() -> None:
