@@ -10,7 +10,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models/' \
 	.venv/lib autograder initlab || true
 
-.PHONY: all setup torch book sample check test lint numpy-range serve pdf
+.PHONY: all setup torch book sample check test lint numpy-range serve pdf stored
 
 all: sample book
 	@echo
@@ -60,6 +60,12 @@ check: lint
 test: torch
 	$(MAKE) -j 2 lint book
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# The experiments that the build shows and does not run.
+stored: torch
+	$(BIN)/python -m initlab.language.sweeps
+	$(BIN)/python book/_ext/booksite/stored_results.py \
+		$(patsubst book/stored/%.ipynb,book/%.md,$(wildcard book/stored/*.ipynb))
 
 numpy-range: setup
 	$(BIN)/python -m tests.numpy_range

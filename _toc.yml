@@ -13,6 +13,9 @@ parts:
       - file: book/convolutions
       - file: book/transformers
       - file: book/own-model
+      - file: book/first-steps
+      - file: book/trained-weights
+      - file: book/clinic
       - file: book/any-activation
       - file: book/stability
   - caption: Assignments
@@ -22,6 +25,8 @@ parts:
       - file: exercises/03-gradient-spread/gradient_spread
       - file: exercises/06-convolution/convolution
       - file: exercises/07-pytorch/pytorch
+      - file: exercises/08-widths/widths
+      - file: exercises/09-clinic/clinic
       - file: exercises/04-gain/gain
       - file: exercises/05-stability/stability
   - caption: Reference

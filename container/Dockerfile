@@ -10,7 +10,7 @@ ENV PATH=/opt/grader/bin:$PATH LANG=C.UTF-8
 COPY requirements.txt /tmp/
 RUN pip install --no-cache-dir -r /tmp/requirements.txt
 
-# Assignment 7 needs PyTorch. Its own index has the CPU build, and PyPI several GB of CUDA.
+# Three assignments need PyTorch. Its own index has the CPU build, and PyPI several GB of CUDA.
 ARG TORCH=2.13.0
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN if [ -n "$TORCH" ]; then \

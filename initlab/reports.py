@@ -12,6 +12,8 @@ __all__ = ["depth_cell", "format_csv", "format_report", "format_table"]
 
 _CREDIT = "Criteria from AnyInit (jmiravet/AnyInit, MIT licence)."
 _ASSUMPTION = (
+    "A verdict is about the variance of a wide, plain stack at its start, and not about training: "
+    "a contractive activation can fail to train, and an unstable one can learn. "
     "This judges the activation alone, and assumes weights at the right scale. A framework's "
     "default is often far from it. To check a PyTorch model's own weights, use "
     "initlab.check_model(model, batch)."
@@ -38,6 +40,7 @@ def format_table(profiles: Sequence[ActivationProfile]) -> str:
     width = max(len(row[0]) for row in rows)
     lines = ["{:<{width}}  {:>6}  {:>7}  {:<11}  {:>9}".format(*row, width=width) for row in rows]
     notes = ["Max depth: the most layers over which an error grows no more than tenfold."]
+    notes.append("A verdict is about the variance. It does not say whether a network trains.")
     if not all(profile.feasible for profile in profiles):
         notes.append("Infeasible rows are measured where the output's variance is half its limit.")
     return "\n".join([*lines, "", *notes, _CREDIT])
@@ -59,7 +62,11 @@ def format_report(profile: ActivationProfile) -> str:
     lines += [f"  {label:<14}{fact}" for label, fact in facts.items()]
     lines += ["", textwrap.fill(_meaning(profile), _WIDTH)]
     if profile.verdict == "unstable":
-        lines += ["", "Remedies:", *(f"  - {remedy}" for remedy in _remedies(profile))]
+        lines += [
+            "",
+            "Remedies for the drift:",
+            *(f"  - {remedy}" for remedy in _remedies(profile)),
+        ]
     return "\n".join([*lines, "", textwrap.fill(_ASSUMPTION, _WIDTH), "", _CREDIT])
 
 
@@ -79,8 +86,9 @@ def _meaning(profile: ActivationProfile) -> str:
     return {
         "infeasible": "No weight scale brings the output's mean square up to 1. The numbers are "
         "taken where the output's variance is half its limit, and chi is the log-slope of that "
-        "variance. The verdict is about the target, not about whether a network trains.",
-        "contractive": f"{multiplies}, so errors fade with depth.",
+        "variance. The verdict is about that target.",
+        "contractive": f"{multiplies}, so errors fade with depth. The gradient may fade too, "
+        "which chi does not measure.",
         "marginal": f"{multiplies}, so errors are passed on with little or no change.",
         "expansive": f"{multiplies}. Errors grow, but no more than tenfold within the max depth.",
         "unstable": f"{multiplies}, so at this depth it grows more than tenfold. No choice of "

@@ -21,6 +21,9 @@
     [/^σ$/, "sigma"],
   ];
 
+  // Names that code writes as one word, and the book as two.
+  const JOINED = /\b(batch|layer|warm|fine|fan|pre|post)_?(norm|up|tun(?:e|ing)|in|out)(?:[123]d)?\b/gi;
+
   const stemmer = new Stemmer();
   const words = (text) => text.split(WORD).filter((_, at) => at % 2);
   /** So that "kaiming" finds kaiming_normal_. */
@@ -46,7 +49,8 @@
   );
 
   /** Each page's hits, best first. Unfinished and misspelt words are tried only if nothing else is found. */
-  const search = (query) => {
+  const search = (typed) => {
+    const query = typed.replace(JOINED, "$1 $2");
     const exact = index.search(query);
     const hits = exact.length ? exact : index.search(query, { prefix: true, fuzzy: (word) => word.length > 4 && 0.2 });
     const pages = new Map();

@@ -1,10 +1,12 @@
-"""A small ReLU classifier in NumPy: its forward pass, and its gradients by backpropagation."""
+"""A small classifier in NumPy: its forward pass, and its gradients by backpropagation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 __all__ = ["Network"]
 
@@ -14,22 +16,35 @@ Labels = NDArray[np.int64]
 # Keeps layer normalization from dividing by zero; PyTorch's LayerNorm uses the same value.
 _EPSILON = 1e-5
 
+# Each activation, and its slope.
+_CURVES: dict[str, tuple[Callable[[Floats], Any], Callable[[Floats], Any]]] = {
+    "relu": (lambda z: np.maximum(z, 0), lambda z: z > 0),
+    "elu": (
+        lambda z: np.maximum(z, 0) + np.expm1(np.minimum(z, 0)),
+        lambda z: np.exp(np.minimum(z, 0)),
+    ),
+    "silu": (lambda z: z * expit(z), lambda z: expit(z) * (1 + z * expit(-z))),
+    "softplus": (lambda z: np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))), expit),
+}
+
 
 @dataclass(frozen=True)
 class Network:
-    """Fully connected layers with a ReLU between each pair. The last layer scores the classes.
+    """Fully connected layers with an activation between each pair. The last scores the classes.
 
     Weights are stored (in, out), and a batch has one example in each row.
 
     With a `branch_scale` β, each hidden layer after the first is residual: it adds β times its
     usual pre-activation to the one before. With `layer_norm`, each example's pre-activations are
-    brought to mean 0 and spread 1 on their way into the ReLU.
+    brought to mean 0 and spread 1 on their way into the activation, which is "relu", "elu",
+    "silu" or "softplus".
     """
 
     weights: tuple[Floats, ...]
     biases: tuple[Floats, ...]
     branch_scale: float | None = None
     layer_norm: bool = False
+    activation: str = "relu"
 
     def pre_activations(self, inputs: Floats) -> list[Floats]:
         """Return z for every layer; the last is the class scores."""
@@ -48,7 +63,8 @@ class Network:
 
     def gradients(self, inputs: Floats, labels: Labels) -> tuple[list[Floats], list[Floats]]:
         """Return the gradient of `loss` for each weight matrix, and for each bias vector."""
-        arriving, pre_activations = self._forward(inputs)
+        arriving, pre_activations, activated = self._forward(inputs)
+        _, slope = _CURVES[self.activation]
         delta = np.exp(_log_softmax(pre_activations[-1]))
         delta[np.arange(len(labels)), labels] -= 1
         delta /= len(labels)
@@ -60,24 +76,26 @@ class Network:
             for_weights.append(arriving[layer].T @ branch)
             for_biases.append(branch.sum(axis=0))
             if layer > 0:
-                back = (branch @ self.weights[layer].T) * (arriving[layer] > 0)
+                back = (branch @ self.weights[layer].T) * slope(activated[layer - 1])
                 if self.layer_norm:
                     back = _back_through_normalization(back, pre_activations[layer - 1])
                 delta = back if scale is None else delta + back
         return for_weights[::-1], for_biases[::-1]
 
-    def _forward(self, inputs: Floats) -> tuple[list[Floats], list[Floats]]:
-        """Return what arrives at each layer, and each layer's pre-activation."""
-        arriving = [inputs]
+    def _forward(self, inputs: Floats) -> tuple[list[Floats], list[Floats], list[Floats]]:
+        """Return what arrives at each layer, its pre-activation, and what its activation gets."""
+        activate, _ = _CURVES[self.activation]
+        arriving, activated = [inputs], []
         pre_activations: list[Floats] = []
         for layer, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
             if layer > 0:
                 z = pre_activations[-1]
-                arriving.append(np.maximum(_normalize(z)[0] if self.layer_norm else z, 0))
+                activated.append(_normalize(z)[0] if self.layer_norm else z)
+                arriving.append(activate(activated[-1]))
             branch = arriving[-1] @ weights + biases
             scale = self._residual_scale(layer)
             pre_activations.append(branch if scale is None else z + scale * branch)
-        return arriving, pre_activations
+        return arriving, pre_activations, activated
 
     def _residual_scale(self, layer: int) -> float | None:
         # The first and last layers change the width, so they have nothing to add to.

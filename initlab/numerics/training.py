@@ -1,4 +1,4 @@
-"""Start a network on the digits, and train it by plain stochastic gradient descent."""
+"""Start a network on the digits, and train it by stochastic gradient descent or Adam."""
 
 import copy
 import math
@@ -25,15 +25,17 @@ def draw_network(
     width: int = 64,
     branch_scale: float | None = None,
     layer_norm: bool = False,
+    activation: str = "relu",
+    gain: float = 1,
 ) -> Network:
     """Draw a digit classifier with `depth` hidden layers, in single precision.
 
     Weights are Gaussian and biases zero, except that "pytorch" draws both uniformly between
-    ±1/√fan_in, as `torch.nn.Linear` does.
+    ±1/√fan_in, as `torch.nn.Linear` does. The weights are then multiplied by `gain`.
     """
     check_count("depth", depth)
     widths = [_PIXELS, *[width] * depth, _CLASSES]
-    variances = layer_variances(scheme, widths)
+    variances = layer_variances(scheme, widths, gain=gain)
     rng = np.random.default_rng(seed)
     if scheme == "pytorch":
         weights, biases = [], []
@@ -49,6 +51,7 @@ def draw_network(
         tuple(vector.astype(np.float32) for vector in biases),
         branch_scale,
         layer_norm,
+        activation,
     )
 
 
@@ -77,6 +80,7 @@ def train(
     epochs: int = 10,
     learning_rate: float = 0.01,
     batch: int = 32,
+    adam: bool = False,
 ) -> Network:
     """Return a trained copy of the network. The seed orders the images."""
     check_count("number of epochs", epochs)
@@ -84,6 +88,8 @@ def train(
     check_scale("learning rate", learning_rate)
     network = copy.deepcopy(network)
     rng = np.random.default_rng(seed)
+    parameters = network.weights + network.biases
+    rules = [_Adam(values) if adam else lambda gradient: gradient for values in parameters]
     # Overflow is one of the outcomes that we study, and it shows as an accuracy of 0.
     with np.errstate(over="ignore", invalid="ignore"):
         for _ in range(epochs):
@@ -92,8 +98,23 @@ def train(
                 for_weights, for_biases = network.gradients(
                     digits.train_inputs[rows], digits.train_labels[rows]
                 )
-                for values, gradient in zip(
-                    network.weights + network.biases, for_weights + for_biases, strict=True
+                for values, rule, gradient in zip(
+                    parameters, rules, for_weights + for_biases, strict=True
                 ):
-                    values -= learning_rate * gradient
+                    values -= learning_rate * rule(gradient)
     return network
+
+
+class _Adam:
+    """Turns each gradient of one array into Adam's step, with PyTorch's default settings."""
+
+    def __init__(self, values: Floats) -> None:
+        self.steps, self.mean, self.square = 0, np.zeros_like(values), np.zeros_like(values)
+
+    def __call__(self, gradient: Floats) -> Floats:
+        self.steps += 1
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.001 * (gradient * gradient - self.square)
+        size = np.sqrt(self.square / (1 - 0.999**self.steps)) + 1e-8
+        step: Floats = self.mean / (1 - 0.9**self.steps) / size
+        return step

@@ -1,5 +1,6 @@
 """Run a chapter's own code cells, so that a test pins what the reader is really shown."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,10 +8,12 @@ from unittest.mock import patch
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import nbformat
 import numpy as np
 from myst_nb.core.read import read_myst_markdown_notebook
 
 BOOK = Path(__file__).parents[2] / "book"
+NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,11 @@ class Chapter:
     def says(self, *phrases):
         assert [phrase for phrase in phrases if phrase not in self.prose] == []
 
+    def numbers(self, opening):
+        """Those of the printed lines that begin with these words."""
+        lines = [line for line in map(" ".join, self.printed) if line.startswith(opening)]
+        return [float(n) for line in lines for n in re.findall(NUMBER, line[len(opening) :])]
+
     def table(self, last_heading, rows):
         """The numbers of the rows printed under the heading that ends with these words."""
         ending = last_heading.split()
@@ -30,7 +38,7 @@ class Chapter:
 
 
 def run_chapter(name):
-    cells = read_myst_markdown_notebook((BOOK / f"{name}.md").read_text(encoding="utf-8")).cells
+    cells = cells_of(name)
     printed = []
     variables = {"print": lambda *values: printed.append(" ".join(map(str, values)).split())}
     plt.switch_backend("agg")
@@ -38,5 +46,19 @@ def run_chapter(name):
         for cell in cells:
             if cell.cell_type == "code":
                 exec(cell.source, variables)
-    prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    return Chapter(" ".join(prose.split()), printed, SimpleNamespace(**variables))
+    return Chapter(prose_of(cells), printed, SimpleNamespace(**variables))
+
+
+def stored_chapter(name):
+    """A chapter that the build does not run, with each line of its stored output."""
+    outputs = [o for c in nbformat.read(BOOK / f"stored/{name}.ipynb", 4).cells for o in c.outputs]
+    lines = "".join(output.get("text", "") for output in outputs).splitlines()
+    return Chapter(prose_of(cells_of(name)), [line.split() for line in lines], SimpleNamespace())
+
+
+def cells_of(name):
+    return read_myst_markdown_notebook((BOOK / f"{name}.md").read_text(encoding="utf-8")).cells
+
+
+def prose_of(cells):
+    return " ".join(" ".join(c.source for c in cells if c.cell_type == "markdown").split())

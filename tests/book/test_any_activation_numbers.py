@@ -34,8 +34,9 @@ def test_gelu_is_near_a_relu_but_passes_a_quarter_to_a_half(chapter):
     assert second_moment("gelu", sigma) / sigma**2 == pytest.approx([0.25, 0.5], rel=1e-4)
 
 
-def test_a_million_samples_buy_about_three_digits(chapter):
-    error = float(printed(chapter, "sampled")[0][0]) - second_moment("tanh", 2)
+def test_a_million_samples_buy_about_three_digits():
+    z = np.random.default_rng(0).normal(0, 2, size=1_000_000)
+    error = np.mean(np.tanh(z) ** 2) - second_moment("tanh", 2)
     assert 1e-4 < abs(error) < 1e-3
 
 
@@ -80,9 +81,3 @@ def test_real_gaps_grow_by_chi_1(chapter):
     assert closing < 1e-3 < 0.5 < holding < 2 < 1e3 < opening
     assert chi_1[1] < round(chi_1[1.33], 2) == 1 < chi_1[2.5]
     assert edge_of_chaos("tanh", 1e-6) == pytest.approx((1, 0), abs=1e-5)
-
-
-@pytest.mark.parametrize("n", [16, 4, 2])
-def test_narrow_layers(chapter, n):
-    (words,) = printed(chapter, str(n))
-    assert list(map(float, words[2::2])) == pytest.approx([1, 1, 1 + 2 / n], abs=0.011)

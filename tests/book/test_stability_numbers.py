@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from initlab import activation_profile
+from initlab.numerics.activations import get_activation
 from initlab.numerics.moments import log_slope
+from initlab.numerics.sensitivity import measure_error_growth
 from initlab.numerics.variance_map import VarianceMap
 from tests.book.chapter_code import BOOK, run_chapter
 
@@ -67,9 +69,9 @@ def test_chi_predicts_wide_networks(chapter):
     assert np.median(final[0]) < predicted[0]
 
 
-def test_narrow_networks_fall_short(chapter):
-    assert 0.35 < chapter.variables.median / chi("silu") ** 16 < 0.5
-    chapter.says(f"the predicted {chi('silu') ** 16:.2f}.")
+def test_narrow_networks_fit_less_well():
+    (narrow,) = measure_error_growth(["silu"], width=32, depth=16, networks=200, seed=0)
+    assert np.median(narrow[:, -1]) < chi("silu") ** 16 / 2
 
 
 def test_the_bounded_rows(chapter):
@@ -78,19 +80,21 @@ def test_the_bounded_rows(chapter):
     chapter.says(
         rf"a $\chi$ of {sigmoid.chi:.3f}",
         f"as printed gives {log_slope('sigmoid', sigmoid.sigma_star):.2f}.",
-        f"point, {sigmoid.sigma_star:.3f}, is twice tanh's {tanh.sigma_star:.3f}",
     )
 
 
 def test_the_gated_units(chapter):
     rows = {words[0]: words[1:] for words in chapter.printed if words[0].endswith("GLU")}
-    assert {unit: [sigma, chi, depth] for unit, (sigma, chi, _, depth) in rows.items()} == {
+    assert {unit: [sigma, chi, depth] for unit, (sigma, chi, depth) in rows.items()} == {
         "ReGLU": ["1.189", "2.000", "3"],
         "GEGLU": ["1.222", "2.112", "3"],
         "SwiGLU": ["1.269", "2.165", "2"],
     }
-    for _, slope, measured, _ in rows.values():
-        assert float(measured) == pytest.approx(float(slope), abs=0.005)
+    z, u = np.random.default_rng(0).normal(size=(2, 1_000_000))
+    for gate, (sigma, slope, _) in zip(("relu", "gelu", "silu"), rows.values(), strict=True):
+        spreads = float(sigma) * np.sqrt([1, 1.01])
+        low, high = (np.mean((get_activation(gate)(s * z) * s * u) ** 2) for s in spreads)
+        assert np.log(high / low) / np.log(1.01) == pytest.approx(float(slope), abs=0.005)
     guide = (BOOK / "which-init.md").read_text("utf-8").splitlines()
     for unit in ("GEGLU", "SwiGLU"):
         (row,) = (line for line in guide if line.startswith(f"| {unit}"))
@@ -99,26 +103,22 @@ def test_the_gated_units(chapter):
         assert f"after {rows[unit][-1]} layers" in row
 
 
-def test_chi_is_not_chi_1(chapter):
-    rows = {words[0]: words[2::2] for words in chapter.printed if words[1:2] == ["χ"]}
-    assert rows == {
-        "relu": ["1.00", "1.00"],
-        "relu2": ["2.00", "1.33"],
-        "softplus": ["0.54", "0.35"],
-        "tanh": ["0.36", "1.31"],
-    }
-
-
-def test_a_large_error_grows_less_than_the_slope_predicts(chapter):
-    assert 2 < chapter.variables.drift("gelu", 1.1, 50)[-1] < chapter.variables.straight / 10
+def test_the_verdicts_do_not_predict_training(chapter):
+    softplus, elu, silu = (
+        [float(word.rstrip("%")) for word in words[1:]]
+        for words in chapter.printed
+        if words[-1].endswith("%")
+    )
+    assert softplus[:2] == [0.54, 0.35]
+    assert max(softplus[2:5]) < 20 < 45 < min(silu[2:])
+    assert min(softplus[5:]) > 40
+    assert min(elu[2:]) > 85
 
 
 def test_the_exercises(chapter):
-    before, after = (VarianceMap("relu2", gain).fixed_points()[0] for gain in (1, 0.99))
     chapter.says(
         rf"\approx {math.log(10, 1.25):.1f}$",
         f"{1.25**10:.1f}-fold",
         f"{1.25**11:.1f}-fold",
-        f"up by about {after / before - 1:.0%}",
         f"is about {round(1.019**500, -3):,.0f}.",
     )

@@ -57,6 +57,13 @@ def test_which_starts_train(digits, scheme, depth, design, rate, bounds):
     assert low <= accuracy(draw_network(scheme, depth, seed=0, **design), digits, rate) <= high
 
 
+@pytest.mark.parametrize(("scheme", "bounds"), [("xavier", (0.6, 1)), ("pytorch", BEHIND)])
+def test_adam_rescues_xavier_and_not_pytorchs_default(digits, scheme, bounds):
+    network = draw_network(scheme, 20, seed=0)
+    trained = train(network, digits, seed=0, learning_rate=0.001, adam=True)
+    assert bounds[0] <= trained.accuracy(digits.test_inputs, digits.test_labels) <= bounds[1]
+
+
 def test_rescaling_forgets_the_scheme_and_rescues_the_network(digits):
     he, xavier = (
         rescale(draw_network(scheme, 20, seed=0), digits.train_inputs[:256])

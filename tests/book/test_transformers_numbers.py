@@ -56,30 +56,15 @@ def test_gpt_2s_division_makes_the_stream_ignore_depth(chapter):
     )
 
 
-def test_lora_needs_exactly_one_zero(chapter):
+def test_either_zero_learns_and_two_do_not(chapter):
     found = chapter.variables
-    random, one, both = (found.adapt(*start) for start in found.starts.values())
-    assert both[0] == both[1] == one[0] < random[0] / 2
-    assert one[1] < 0.01
-
-
-def test_adams_step_grows_with_width_except_under_mu_p(chapter):
-    _, formula, measured, mu_p = chapter.table("under μP", 3).T
-    assert measured == pytest.approx(formula, rel=0.1)
-    assert mu_p == pytest.approx(formula[0], rel=0.1)
-
-
-def test_the_best_rate_moves_except_under_mu_p(chapter):
-    losses = chapter.variables.losses
-    plain, mu_p = ([np.argmin(losses[m, n]) for n in (32, 128, 512)] for m in (False, True))
-    assert plain == sorted(plain, reverse=True)
-    assert plain[0] - plain[2] >= 3
-    assert np.ptp(mu_p) <= 1
+    last, first, both = (found.adapt(*start) for start in found.starts.values())
+    assert both[0] == both[1] == last[0] == first[0]
+    assert max(last[1], first[1]) < both[1] / 10
 
 
 def test_the_exercises(chapter):
     chapter.says(
         f"= {math.log(32_000):.1f}$",
         f"{0.02**2 * 768:.2f} at width 768, and {0.02**2 * 12_288:.1f} at",
-        f"= {0.004 / 16}$",
     )

@@ -51,6 +51,7 @@ def test_reports(name, depth, phrases):
     text = output("report", name, "--depth", str(depth))
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert "assumes weights at the right scale" in " ".join(text.split())
+    assert "not about training" in " ".join(text.split())
     assert ("Remedies" in text) == (name == "relu3")
 
 

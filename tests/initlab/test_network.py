@@ -27,11 +27,14 @@ def finite_differences(loss, values, step=1e-6):
 
 @pytest.mark.parametrize("branch_scale", [None, 0.4])
 @pytest.mark.parametrize("layer_norm", [False, True])
+@pytest.mark.parametrize("f", ["relu", "elu", "silu", "softplus"])
 @settings(derandomize=True, deadline=None, max_examples=5)
 @given(seed=st.integers(0, 10_000), depth=st.integers(1, 4))
-def test_backpropagation_agrees_with_finite_differences(branch_scale, layer_norm, seed, depth):
+def test_backpropagation_agrees_with_finite_differences(branch_scale, layer_norm, f, seed, depth):
     rng = np.random.default_rng(seed)
-    network = random_network(rng, depth, branch_scale=branch_scale, layer_norm=layer_norm)
+    network = random_network(
+        rng, depth, branch_scale=branch_scale, layer_norm=layer_norm, activation=f
+    )
     inputs, labels = rng.normal(size=(6, 3)), rng.integers(5, size=6)
     for_weights, for_biases = network.gradients(inputs, labels)
     for values, gradient in zip(

@@ -74,3 +74,9 @@ def test_a_run_that_overflows_scores_zero_without_warnings(digits):
 def test_impossible_settings_are_refused(digits, setting):
     with pytest.raises(ValueError, match="must be"):
         train(draw_network("he", 1, seed=0), digits, seed=0, **setting)
+
+
+def test_adams_first_step_moves_each_weight_by_the_rate(digits):
+    network = draw_network("xavier", 2, seed=0, activation="elu")
+    trained = train(network, digits, seed=0, epochs=1, batch=1280, learning_rate=0.01, adam=True)
+    assert np.abs(trained.weights[1] - network.weights[1]) == pytest.approx(0.01, rel=0.05)

@@ -4,7 +4,7 @@ import tomllib
 
 from tests.site.course import ASSIGNMENTS, ROOT, cell_sources, solution_notebook
 
-IN_PAGE = [assignment for assignment in ASSIGNMENTS if "pytorch" not in assignment]
+IN_PAGE = [a for a in ASSIGNMENTS if "import torch" not in solution_notebook(a).read_text("utf-8")]
 FIRST = "exercises/01-signal-spread/signal_spread"
 # Where the instructor's solution calls SciPy: one of the catalogue's other right answers.
 WITHOUT_SCIPY = {

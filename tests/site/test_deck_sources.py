@@ -101,6 +101,23 @@ def test_a_wrong_name_is_refused_with_its_file_and_line(tmp_path, body, fault):
         rendered(tmp_path, body)
 
 
+def test_a_route_must_show_what_its_parts_need():
+    def check(*routes):
+        deck = read_deck(ROOT, "transformers")
+        teaching.check_routes(
+            [
+                (teaching.Lecture(f"lecture-{n}", "", "here", {}, after), [deck.only([part])])
+                for n, (part, after) in enumerate(routes)
+            ]
+        )
+
+    check(("Attention", ""), ("Embeddings", "lecture-0"))
+    with pytest.raises(SlideError, match="'transformers: Embeddings' needs 'transformers: Att"):
+        check(("Attention", ""), ("Embeddings", ""))
+    with pytest.raises(SlideError, match="no lecture-7 comes before"):
+        check(("Attention", "lecture-7"))
+
+
 def test_the_page_for_lecturers_gives_the_real_rules_and_lectures_that_fit(site):
     text = " ".join(Chapter((site / "book/teaching.html").read_text("utf-8")).text.split())
     for rule in (

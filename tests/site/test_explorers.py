@@ -57,7 +57,7 @@ def test_the_spread_explorer_agrees_with_initlab(page, site_url):
     explorer = open_explorer(page, site_url, "spread")
     for scheme in SCHEMES:
         for gain, depth, notch in [(1, 50, 4), (0.5, 100, 0), (2.5, 100, 7), (1.41, 2, 2)]:
-            shown = facts(explorer, scheme=scheme, gain=gain, depth=depth, width=notch)
+            shown = facts(explorer, scheme=scheme, multiplier=gain, depth=depth, width=notch)
             widths = [int(explorer.locator('[data-for="width"]').inner_text())] * (depth + 1)
             spreads = forward_variances(widths, layer_variances(scheme, widths, gain=gain)) ** 0.5
             expected = [spreads[0], spreads[1] / spreads[0], spreads[-1]]
@@ -70,7 +70,7 @@ def test_the_spread_explorer_agrees_with_initlab(page, site_url):
         ("xavier", 1.42, 50): "grows",
     }
     for (scheme, gain, depth), fate in fates.items():
-        shown = facts(explorer, scheme=scheme, gain=gain, depth=depth, width=0)
+        shown = facts(explorer, scheme=scheme, multiplier=gain, depth=depth, width=0)
         first, factor, last = map(number, shown.values())
         assert first * factor ** (depth - 1) == pytest.approx(last, 0.01)
         expect(explorer.locator(".explorer-summary")).to_contain_text(f"the signal {fate}")

@@ -82,6 +82,10 @@ def test_british_and_american_spellings_find_the_same(page, search, spellings):
         ("attention", "Transformers"),
         ("check_model", "Check your own model"),
         ("orthagonal", "Real networks wander"),
+        ("batchnorm", "Convolutions and shortcuts"),
+        ("muP", "The first hundred steps"),
+        ("warmup", "The first hundred steps"),
+        ("skip connection", "Does it train?"),
     ],
 )
 def test_a_subject_ranks_its_own_chapter_first(search, query, chapter):

@@ -1,6 +1,7 @@
 """The decks, as a lecturer meets them: opened as files, shown and printed."""
 
 import io
+import re
 import unicodedata
 from urllib.parse import unquote, urlsplit
 
@@ -99,6 +100,20 @@ def test_the_keys_move_on_and_open_the_speakers_view(open_deck):
     expect(notes).to_contain_text("Name the two values", timeout=30_000)
     page.keyboard.press("PageDown")
     expect(notes).to_contain_text("Trace the heavy lines")
+
+
+def test_the_notes_do_not_cover_the_slide(open_deck):
+    page = open_deck("compounding")
+    page.keyboard.press("t")
+    slide, notes = (page.locator(s).bounding_box() for s in (".present .slide", ".speaker-notes"))
+    assert slide["x"] + slide["width"] <= notes["x"] + 1
+
+
+def test_no_slide_cites_a_figure_by_number_or_a_page_by_file(site):
+    for name in DECKS:
+        assert (
+            re.findall(r"Fig\.\s\d|book/[\w-]+\.md", parse(site / f"slides/{name}.html").text) == []
+        )
 
 
 def test_a_deck_prints_one_slide_a_page_with_its_notes_or_without(open_deck):

@@ -40,7 +40,7 @@ def spread() -> Data:
     return {
         "controls": [
             choice("scheme", "Scheme", {name: SCHEME_LABELS[name] for name in SCHEMES}, "he"),
-            slider("gain", "Gain", 0.5, 2.5, 0.01, 1),
+            slider("multiplier", "Multiplier", 0.5, 2.5, 0.01, 1),
             slider("depth", "Depth", 2, MAX_DEPTH, 1, 30),
             slider("width", "Width", 0, len(WIDTHS) - 1, 1, WIDTHS.index(256)),
         ],
@@ -51,7 +51,7 @@ def spread() -> Data:
 
 
 def wander(width: int) -> list[list[float]]:
-    """Each real network's spread over the theory's. No scheme or gain changes this ratio."""
+    """Each real network's spread over the theory's. No scheme or multiplier changes it."""
     ratios = sample_ratios([width] * MAX_DEPTH, networks=NETWORKS, seed=width)
     # A layer's spread is set by the mean square that reaches it, so layer 1's is exact.
     spreads = np.sqrt(np.column_stack([np.ones(NETWORKS), ratios]))

@@ -13,6 +13,8 @@ from sphinx.config import Config
 import initlab
 
 LIBRARIES = ("matplotlib", "numpy", "scikit-learn", "scipy")
+# The build runs no chapter that needs PyTorch.
+NOT_RUN = {"__pycache__", "pytorch"}
 
 
 def connect(app: Sphinx) -> None:
@@ -26,8 +28,9 @@ def connect(app: Sphinx) -> None:
 
 def record_code_digest(app: Sphinx, config: Config) -> None:
     digest = hashlib.sha256(" ".join(map(version, LIBRARIES)).encode())
-    for path in sorted(Path(initlab.__file__).parent.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
+    package = Path(initlab.__file__).parent
+    for path in sorted(package.rglob("*")):
+        if path.is_file() and NOT_RUN.isdisjoint(path.relative_to(package).parts):
             digest.update(path.read_bytes())
     config.booksite_code_digest = digest.hexdigest()
 

@@ -1,9 +1,9 @@
-// Depth, width, scheme and gain → the signal's spread by layer.
+// Depth, width, scheme and multiplier → the signal's spread by layer.
 "use strict";
 
-new Explorer("spread", (data, { scheme, gain, depth, width }) => {
+new Explorer("spread", (data, { scheme, multiplier, depth, width }) => {
   const { colour, label, first, factor } = data.schemes[scheme];
-  const theory = Array.from({ length: depth }, (_, index) => gain * first * (gain * factor) ** index);
+  const theory = Array.from({ length: depth }, (_, index) => multiplier * first * (multiplier * factor) ** index);
   const networks = data.wander[width].map((ratios) => theory.map((spread, index) => spread * ratios[index]));
   const byLayer = (spreads) => spreads.map((spread, index) => [index + 1, spread]);
   const ends = networks.map((spreads) => spreads.at(-1));
@@ -29,7 +29,7 @@ new Explorer("spread", (data, { scheme, gain, depth, width }) => {
     facts: {
       "First layer": Chart.format(theory[0]),
       // A hundred layers multiply its rounding a hundredfold, so it has two more figures.
-      "Factor per layer": String(Number((gain * factor).toPrecision(5))),
+      "Factor per layer": String(Number((multiplier * factor).toPrecision(5))),
       "Last layer": Chart.format(theory.at(-1)),
     },
     summary:

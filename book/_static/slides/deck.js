@@ -22,6 +22,8 @@ Reveal.initialize({
   plugins: [RevealNotes],
 });
 
-Reveal.addKeyBinding({ keyCode: 84, key: "T", description: "Notes, on screen and in print" }, () =>
-  Reveal.configure({ showNotes: !Reveal.getConfig().showNotes }),
-);
+Reveal.addKeyBinding({ keyCode: 84, key: "T", description: "Notes, on screen and in print" }, () => {
+  Reveal.configure({ showNotes: !Reveal.getConfig().showNotes });
+  // The notes take a quarter of the width, so the slide must shrink to fit beside them.
+  Reveal.layout();
+});

@@ -22,6 +22,7 @@ Found = TypeVar("Found")
 NUMBER = r"(?<![\d.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?(?!\d)"
 # In the chapter, a formula is part of a sentence.
 CLOSING_MARK = re.compile(r"(?<!\\)(?<!\\right)[.,](?=(\s|\\end\{\w+\})*\\\]$)")
+FILE_NAME = re.compile(r"\s\(book/[\w-]+\.md\)")
 TO = " ... "
 CODE_STYLE = "a11y-high-contrast-light"
 
@@ -64,7 +65,7 @@ class Chapter:
                 colours = HtmlFormatter(nowrap=True, noclasses=True, style=CODE_STYLE)
                 return listing("code", code, highlight(code, PythonLexer(), colours).rstrip())
             case "printed":
-                printed = self.lines(".cell_output pre", name)
+                printed = FILE_NAME.sub("", self.lines(".cell_output pre", name))
                 return listing("printed", printed, escape(printed))
         raise NotInChapterError("is no kind of thing that a slide can take. See docs/site.md")
 
@@ -123,6 +124,8 @@ def unlinked(originals: Sequence[Tag]) -> str:
     """A chapter's links and ids would lead astray in a deck, where a section is a slide."""
     holder = BeautifulSoup("", "html.parser")
     holder.extend([copy(tag) for tag in originals])
+    for tag in holder.select(".std-numref"):
+        tag.replace_with("the figure")
     for tag in holder.select("a, section"):
         tag.unwrap()
     for tag in holder.select("[id]"):

@@ -1,7 +1,7 @@
 """Read the source of a deck, book/slides/CHAPTER.md, into its parts and slides."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from mdit_py_plugins.myst_role import myst_role_plugin
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
-NOTES = "Notes:"
+NOTES, NEEDS = "Notes:", "Needs:"
 QUESTIONS = ("predict", "exercise")
 MINUTES_FOR_A_SLIDE, MINUTES_FOR_A_QUESTION = 1.5, 3
 
@@ -38,13 +38,14 @@ class Slide:
 class Deck:
     chapter: str
     slides: list[Slide]
+    needs: dict[str, list[str]]  # By part: those that must come before it, each as "chapter: part".
 
     @property
     def parts(self) -> list[str]:
         return list(dict.fromkeys(slide.part for slide in self.slides if slide.part))
 
     def only(self, parts: Sequence[str]) -> "Deck":
-        return Deck(self.chapter, [s for s in self.slides if not s.part or s.part in parts])
+        return replace(self, slides=[s for s in self.slides if not s.part or s.part in parts])
 
 
 def markdown() -> MarkdownIt:
@@ -72,10 +73,15 @@ def read_deck(course: Path, chapter: str) -> Deck:
     headings = [at for at, token in enumerate(tokens) if starts_heading(token)]
     cuts = [*headings, len(tokens)]
     slides, part = [slide_of("", [], tokens[: cuts[0]])], "Slides"
+    needs: dict[str, list[str]] = {}
     for start, end in pairwise(cuts):
         opening, title, _, *rest = tokens[start:end]
         if opening.tag == "h2":
             slides.append(slide_of(part, [title], rest))
+        elif len(rest) == 3 and rest[1].content.startswith(NEEDS):
+            part = title.content
+            listed = [" ".join(n.split()) for n in rest[1].content.removeprefix(NEEDS).split(";")]
+            needs[part] = [need if ":" in need else f"{chapter}: {need}" for need in listed]
         elif rest:
             raise SlideError(
                 f"{source_of(chapter)}: the text under '# {title.content}' is on no slide. "
@@ -83,7 +89,7 @@ def read_deck(course: Path, chapter: str) -> Deck:
             )
         else:
             part = title.content
-    return Deck(chapter, slides)
+    return Deck(chapter, slides, needs)
 
 
 def starts_heading(token: Token) -> bool:

@@ -10,7 +10,7 @@ from ..fragments import add_under_title, fragment
 from .borrowing import Chapter
 from .outline import Deck, chapters_with_decks, length, read_deck
 from .rendering import render
-from .teaching import all_lectures
+from .teaching import all_lectures, check_routes
 
 
 def connect(app: Sphinx) -> None:
@@ -37,10 +37,9 @@ def write_decks(app: Sphinx, error: Exception | None) -> None:
         return {"name": name, "title": title, **length(decks)}
 
     by_chapter = [write_deck(n, chapters[n].title, [read_deck(app.srcdir, n)]) for n in names]
-    by_lecture = [
-        write_deck(lecture.name, lecture.title, lecture.decks(app.env))
-        for lecture in all_lectures(app.env)
-    ]
+    routes = [(lecture, lecture.decks(app.env)) for lecture in all_lectures(app.env)]
+    check_routes(routes)
+    by_lecture = [write_deck(lecture.name, lecture.title, decks) for lecture, decks in routes]
     write(app, "index", "slides-index.html", chapters=by_chapter, lectures=by_lecture)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from docutils import nodes
+from docutils.parsers.rst import directives
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
@@ -21,6 +22,7 @@ class Lecture:
     title: str
     place: str
     parts: dict[str, list[str]]  # By chapter. None listed means all.
+    after: str  # The name of the lecture that this one follows, if any.
 
     def decks(self, env: BuildEnvironment) -> list[Deck]:
         decks = []
@@ -41,6 +43,7 @@ class LectureDirective(SphinxDirective):
     required_arguments = 2
     final_argument_whitespace = True
     has_content = True
+    option_spec = {"after": directives.unchanged_required}  # noqa: RUF012
 
     def run(self) -> list[nodes.Node]:
         lines = [line.partition(":") for line in self.content if line.strip()]
@@ -49,7 +52,8 @@ class LectureDirective(SphinxDirective):
             for chapter, _, listed in lines
         }
         name, title = self.arguments
-        lecture = Lecture(f"lecture-{name}", title, self.get_location(), parts)
+        after = f"lecture-{self.options['after']}" if "after" in self.options else ""
+        lecture = Lecture(f"lecture-{name}", title, self.get_location(), parts, after)
         self.env.metadata[self.env.docname].setdefault("lectures", []).append(lecture)
         return [nodes.container(lecture=lecture)]
 
@@ -72,6 +76,23 @@ def connect(app: Sphinx) -> None:
 def all_lectures(env: BuildEnvironment) -> Iterator[Lecture]:
     for page in sorted(env.metadata):
         yield from env.metadata[page].get("lectures", ())
+
+
+def check_routes(routes: list[tuple[Lecture, list[Deck]]]) -> None:
+    """Refuse a lecture that shows a part before one that it needs."""
+    taught: dict[str, set[str]] = {"": set()}
+    for lecture, decks in routes:
+        if lecture.after not in taught:
+            raise SlideError(f"{lecture.place}: no {lecture.after} comes before this one.")
+        shown = taught[lecture.name] = set(taught[lecture.after])
+        for deck in decks:
+            for part in deck.parts:
+                if missing := [need for need in deck.needs.get(part, ()) if need not in shown]:
+                    raise SlideError(
+                        f"{lecture.place}: '{deck.chapter}: {part}' needs '{missing[0]}'. Show "
+                        "that first, or name with :after: a lecture that does."
+                    )
+                shown.add(f"{deck.chapter}: {part}")
 
 
 def deck_named(env: BuildEnvironment, chapter: str, place: str) -> Deck:

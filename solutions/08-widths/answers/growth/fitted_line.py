@@ -1,0 +1,13 @@
+# ruff: noqa: F821 (the notebook's earlier cells)
+import numpy as np
+
+
+def growth(narrow, wide, mu_p):
+    def change(width):
+        model, factor = Model(width), width / narrow if mu_p else 1
+        widen_start(model, factor)
+        return first_change(model, widen_rates(model, 1e-4, factor))
+
+    first, last = change(narrow), change(wide)
+    widths = np.log([narrow, wide])
+    return {k: np.polyfit(widths, np.log([first[k], last[k]]), 1)[0] for k in first}
