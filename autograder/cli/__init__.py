@@ -1,30 +1,32 @@
 """The `autograder` command. Each subcommand imports what it needs, so `--help` answers at once."""
 
 import atexit
-import contextlib
 import gc
 import io
 import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
 import autograder
-from autograder.cli import export, mark, term
-from autograder.cli.shared import EXISTING_FILE, FILE, FOLDER, nearby, show, tame, warn
+from autograder.cli import export, mark, site, term
+from autograder.cli.shared import (
+    EXISTING_FILE,
+    FILE,
+    grading_options,
+    nearby,
+    progress_bar,
+    show,
+    show_summary,
+    tame,
+    timeout_option,
+    warn,
+)
 from autograder.model.errors import GraderError, cause_of
 from autograder.sandbox.launch import launcher
 
 __all__ = ["main"]
-
-_timeout_option = click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    metavar="SECONDS",
-    help="The CPU time for a notebook. [default: 15]",
-)
 
 
 class _Commands(click.Group):
@@ -50,26 +52,6 @@ class _Commands(click.Group):
             raise click.ClickException(tame(f"Could not {task}: {cause_of(error)}.")) from None
 
 
-@contextlib.contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and a line at every tenth of a long run in a log."""
-    with contextlib.ExitStack() as ending:
-        bars: list[Any] = []
-
-        def update(done: int, total: int) -> None:
-            if sys.stderr.isatty():
-                if not bars:
-                    bar = click.progressbar(
-                        length=total, label="Grading", show_pos=True, file=sys.stderr
-                    )
-                    bars.append(ending.enter_context(bar))
-                bars[0].update(1)
-            elif total >= 50 and done % (total // 10) == 0:
-                warn(f"Graded {done} of {total}.")
-
-        yield update
-
-
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="initlab")
 def main() -> None:
@@ -81,7 +63,8 @@ def main() -> None:
 
 for _command in (mark.mark, term.remove, term.reassign, term.close, term.totals, term.similar):
     main.add_command(_command)
-main.add_command(export.export)
+for _command in (export.export, site.connect, site.pull, site.push):
+    main.add_command(_command)
 
 
 @main.command()
@@ -159,7 +142,7 @@ def new(name: str) -> None:
 
 @main.command()
 @click.argument("notebook", type=EXISTING_FILE)
-@_timeout_option
+@timeout_option
 def check(notebook: Path, timeout: float | None) -> None:
     """Run a notebook's visible tests. Exits with 1 if one fails."""
     with launcher() as children:
@@ -177,12 +160,7 @@ def check(notebook: Path, timeout: float | None) -> None:
     metavar="[PATH]...",
     type=click.Path(exists=True, path_type=Path),
 )
-@click.option("--out", type=FOLDER, metavar="DIR", help="The grading folder. [default: grading]")
 @click.option("--assignment", metavar="NAME", help="Grade this assignment only.")
-@click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="Processes. [default: one a core]"
-)
-@_timeout_option
 @click.option(
     "--roster",
     type=EXISTING_FILE,
@@ -190,22 +168,16 @@ def check(notebook: Path, timeout: float | None) -> None:
     help="Who is in the class, or in which group. It is remembered. May be repeated.",
 )
 @click.option("--teams/--no-teams", default=None, help="The groups in the roster share their work.")
-@click.option(
-    "--unconfined", is_flag=True, help="Run students' code even where it is not confined."
-)
-@click.option("--force", is_flag=True, help="Grade again even what has not changed.")
+@grading_options
 def grade(paths: tuple[Path, ...], **options: Any) -> None:
     """Grade LMS downloads, folders or notebooks.
 
     Running it again grades only what has changed, and keeps manual marks. With no PATH, it
     brings the work that it has already up to date.
     """
-    with _progress() as progress:
+    with progress_bar("Grading") as progress:
         summary = autograder.grade(paths, say=warn, progress=progress, **options)
-    folder = nearby(summary.folder)
-    show(summary.lines())
-    show([f"Report:   {folder / 'report.html'}", f"Grades:   {folder / 'grades.csv'}"])
-    show([f"Feedback: {folder / 'feedback'}"])
+    show_summary(summary)
 
 
 @main.command()

@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from autograder.cli.shared import EXISTING_FILE, FILE, from_option, opened, show
+from autograder.cli.shared import (
+    EXISTING_FILE,
+    FILE,
+    adopt_option,
+    from_option,
+    opened,
+    overwrite_option,
+    show,
+)
 
 _TARGETS = ["canvas", "moodle", "blackboard", "brightspace", "nbgrader"]
 
@@ -28,18 +36,8 @@ _TARGETS = ["canvas", "moodle", "blackboard", "brightspace", "nbgrader"]
     "--all-columns/--only-column",
     help="Keep every row and column of the file. [default: --only-column]",
 )
-@click.option(
-    "--adopt",
-    multiple=True,
-    metavar="STUDENT",
-    help="Make their mark on the platform yours. Or: all.",
-)
-@click.option(
-    "--overwrite",
-    multiple=True,
-    metavar="STUDENT",
-    help="Replace their mark on the platform. Or: all.",
-)
+@adopt_option
+@overwrite_option
 @click.option("--resend", is_flag=True, help="Include the marks and pages that have not changed.")
 @click.option("--individually", is_flag=True, help="Canvas is set to mark a group's members apart.")
 @from_option

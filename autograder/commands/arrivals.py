@@ -2,19 +2,42 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from autograder.course.folder import choose_assignment
 from autograder.grades.filing import AssignmentFiling, Filing, is_blind
 from autograder.grades.people import People
 from autograder.lms.class_list import groups_in, roster_of, states_teams
-from autograder.lms.platform import Sheet
+from autograder.lms.platform import Label, Sheet
 from autograder.model.errors import GraderError
 from autograder.model.names import are_strangers, squashed
+from autograder.model.tree import Node
 from autograder.store.facts import Attempt, Fact, Roster, Statement, Teams
 from autograder.store.record import Facts
 
 _MOST_BETWEEN_ZONES = timedelta(hours=26)
+
+
+@dataclass
+class Pulled:
+    """What a platform's site gave for one assignment."""
+
+    roster: Roster | None = None
+    statements: list[tuple[Statement, tuple[str, int] | None]] = field(default_factory=list)
+    """Each with the id and the serial of the sender whose work it is about."""
+    known: list[Attempt] = field(default_factory=list)
+    """The work that is on record already, and was not fetched again."""
+    folders: dict[Node, Label] = field(default_factory=dict)
+
+    def facts(self, arrivals: Sequence[Attempt], facts: Facts) -> list[Fact]:
+        """Those that are new."""
+        works = {(a.sender.id, a.sender.serial): a.work for a in (*self.known, *arrivals)}
+        statements = [
+            statement.model_copy(update={"work": works.get(sender, "") if sender else ""})
+            for statement, sender in self.statements
+        ]
+        return [*new_rosters([self.roster], facts), *new_statements(statements, facts)]
 
 
 def known_as(arrivals: Sequence[Attempt], facts: Facts) -> list[Attempt]:

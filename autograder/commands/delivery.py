@@ -86,6 +86,10 @@ class Entry:
         lines += [standing.lateness, *standing.comments, "Your feedback page has the details."]
         return "\n".join(filter(None, lines))
 
+    def may_go(self, overwritten: Collection["Entry"]) -> bool:
+        is_free = not self.is_anothers_mark or self in overwritten
+        return self.ours is not None and not self.obstacle and is_free
+
     def page(self, folder: GradingFolder) -> bytes:
         notebooks = notebooks_as_run(folder, self.standing.case.attempt, self.standing.result)
         return render_feedback(self.standing, notebooks, self.scaled).encode("utf-8", "replace")

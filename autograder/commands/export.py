@@ -64,12 +64,7 @@ def export(term: Term, request: Request) -> list[str]:
     overwritten = delivery.named(entries, request.overwrite, filling.ledger)
     if platform.one_mark_a_team and not request.individually:
         delivery.hold_split_teams(entries, filling.ledger.filing.assignments[name].teams)
-    going = {
-        line: entry
-        for line, entry in filling.entries.items()
-        if entry.ours is not None and not entry.obstacle
-        if not entry.is_anothers_mark or entry in overwritten
-    }
+    going = {line: entry for line, entry in filling.entries.items() if entry.may_go(overwritten)}
 
     files, said = filling.uploads(going)
     pages: dict[Line, bytes] = {}

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from autograder.commands.arrivals import class_facts, known_as, new_rosters, new_statements
+from autograder.commands.arrivals import Pulled, class_facts, known_as, new_rosters, new_statements
 from autograder.commands.grading import Options, grade_jobs, plan
 from autograder.commands.term import Say, Term, open_term
 from autograder.course.assignment import load_assignment, runnable_here
@@ -37,8 +37,9 @@ def grade(
     root: Path,
     *,
     assignment: str | None,
-    rosters: Sequence[Path],
-    teams: bool | None,
+    rosters: Sequence[Path] = (),
+    teams: bool | None = None,
+    pulled: Pulled | None = None,
     options: Options,
     say: Say,
     progress: Callable[[int, int], None],
@@ -49,7 +50,8 @@ def grade(
     write_notebooks(course)
     known = course.assignment_names()
     only = choose_assignment(assignment, known) if assignment else None
-    submissions, skipped = _read_downloads(course, paths, root, only, launcher, say)
+    pulled = pulled or Pulled()
+    submissions, skipped = _read_downloads(course, paths, pulled, root, only, launcher, say)
     at_hand = sorted({each.assignment for each in submissions} | ({only} if only else set()))
 
     with open_term(course, root, say, to_grade=True) as term:
@@ -66,7 +68,7 @@ def grade(
             each for each in submissions if each.assignment not in names - {*assignments}
         ]
         stock = nbgrader.StockGradebook(course)
-        arrivals = take_in(term, submissions, sheets, stock, at_hand, teams)
+        arrivals = take_in(term, submissions, sheets, stock, at_hand, teams, pulled)
         term.follow_rubrics(assignments)
         jobs = list(plan(term, assignments, {each.folder for each in arrivals}, options))
         grade_jobs(term, jobs, assignments, launcher, paths, options, say, progress)
@@ -106,6 +108,7 @@ def grade(
 def _read_downloads(
     course: Course,
     paths: Sequence[Path],
+    pulled: Pulled,
     root: Path,
     only: str | None,
     launcher: Launcher,
@@ -119,6 +122,7 @@ def _read_downloads(
         skip=[root, course.source_folder, course.release_folder],
         limits=settings.archive_limits,
         assignments={name for key in recognizer.keys for name in key},
+        labelled=pulled.folders.items(),
     )
     if paths and not collection.uploads:
         skipped = "".join(f"\n  {name}: {reason}" for name, reason in collection.skipped[:10])
@@ -126,7 +130,16 @@ def _read_downloads(
     if left_out := nbgrader.excluded(course) & {upload.student for upload in collection.uploads}:
         say(f"Left out by c.CourseDirectory.student_id_exclude: {listed(sorted(left_out))}.")
     uploads = [upload for upload in collection.uploads if upload.student not in left_out]
-    return sort_uploads(uploads, recognizer, only, settings.limits.file_mb), collection.skipped
+    submissions = sort_uploads(uploads, recognizer, only, settings.limits.file_mb)
+    others = (
+        s for s in submissions if s.problem and any(n.is_a(Kind.OTHER_ASSIGNMENT) for n in s.notes)
+    )
+    if pulled.folders and 2 * len(list(others)) > len(submissions) + len(pulled.known):
+        raise GraderError(
+            f"Most of that work is of another assignment than {only}, so none was taken. "
+            f"To pair them again, run `autograder connect --assignment {only}`."
+        )
+    return submissions, collection.skipped
 
 
 def take_in(
@@ -136,6 +149,7 @@ def take_in(
     stock: nbgrader.StockGradebook,
     at_hand: Sequence[str],
     teams: bool | None,
+    pulled: Pulled,
 ) -> list[Attempt]:
     """Put the run's work and sheets on record, all or none. Returns an attempt for each piece."""
     facts = term.record.facts()
@@ -146,6 +160,7 @@ def take_in(
     stated += class_facts(
         sheets, facts, arrivals=arrivals, at_hand=at_hand, known=known, teams=teams
     )
+    stated += pulled.facts(arrivals, facts)
     senders = {each.sender.id for each in arrivals}
     stated += new_statements([s for name in at_hand for s in stock.deadlines(name, senders)], facts)
     for attempt, as_sent, submission in zip(arrivals, sent, submissions, strict=True):
@@ -156,7 +171,9 @@ def take_in(
     added = {
         each.folder: each for each in term.record.facts().of(Attempt) if each.id > facts.last_id
     }
-    return [attempt if attempt.id else added[attempt.folder] for attempt in arrivals]
+    return [
+        attempt if attempt.id else added[attempt.folder] for attempt in (*arrivals, *pulled.known)
+    ]
 
 
 def _about_sheets(

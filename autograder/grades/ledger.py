@@ -234,7 +234,8 @@ class Ledger:
             "" if override else late.sentence,
             self.policy.penalty(late, case.student, max_score, _by_notebook(answers)),
             override,
-            self.policy.excuses(case.assignment, aliases),
+            self.policy.excuses(case.assignment, aliases)
+            or any(last.state == "excused" for last in case.statements[-1:]),
             self._closed.get(case.assignment, False),
         )
 
@@ -304,6 +305,8 @@ def _said_by_the_platform(case: Case) -> Iterator[Note]:
     with_work = [statement for statement in case.statements if statement.work]
     if case.attempt and last.state in _OF_STATE:
         yield _OF_STATE[last.state].note(flag=True)
+    elif case.attempt and last.state == "nothing" and with_work:
+        yield Kind.WITHDRAWN.note(flag=True)
     elif (last.state == "submitted" and not case.attempt and not with_work) or (
         last.state == "submitted" and with_work and last.modified != with_work[-1].modified
     ):
@@ -314,17 +317,20 @@ def _timing(case: Case, attempt: Attempt) -> Timing:
     """What is known of when this work came in. The same files keep their earliest time."""
     same = [each for each in case.attempts if set(attempt.files) <= set(each.files)]
     senders, works = [each.sender for each in same], {each.work for each in same}
-    said = [s for s in case.statements if s.work in works and s.seconds_late is not None]
+    about = [statement for statement in case.statements if statement.work in works]
+    said = [statement for statement in about if statement.seconds_late is not None]
+    times = [*(each.submitted_at for each in senders), *(each.submitted_at for each in about)]
     flags = [sender.late for sender in senders if sender.platform == "canvas"]
     # A class in plain folders has no times, and the instructor states who was late.
     is_first = attempt.sender.channel == "folder" and case.attempts[0] in same
     is_on_time = is_first or False in flags or any(each.is_migrated for each in same)
     dates = next((statement for statement in reversed(case.statements) if statement.due), None)
     return Timing(
-        submitted_at=tuple(sender.submitted_at for sender in senders if sender.submitted_at),
+        submitted_at=tuple(filter(None, times)),
         seconds_late=said[-1].seconds_late if said else None,
         flagged_late=bool(flags) and all(flags),
         arrived_at=None if is_on_time else min(each.time for each in same),
         due=dates.due if dates else None,
         extension=dates.extension if dates else None,
+        platform_deducts=any(last.deducts_itself for last in case.statements[-1:]),
     )

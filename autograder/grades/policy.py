@@ -30,6 +30,7 @@ class Timing:
     """The platform's due date."""
     extension: datetime | None = None
     """The platform's, for this student."""
+    platform_deducts: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,9 @@ class Policy:
 
     def lateness(self, assignment: str, aliases: Sequence[str], timing: Timing) -> Lateness:
         """Days that the instructor states come first, then the platform's word, then the time."""
+        if timing.platform_deducts:
+            note = "late by the platform's reckoning, and its own late policy applies"
+            return Lateness(0.0, note if timing.seconds_late else "")
         terms, ids = self.terms.get(assignment, Terms()), list(map(folded, aliases))
         stated = next((terms.days_late[i] for i in ids if i in terms.days_late), None)
         own = next((terms.extensions[i] for i in ids if i in terms.extensions), None)

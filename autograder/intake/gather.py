@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import abc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
@@ -35,12 +35,14 @@ def collect(
     skip: abc.Collection[Path] = (),
     limits: ArchiveLimits | None = None,
     assignments: abc.Collection[str] = (),
+    labelled: Iterable[tuple[Node, Label]] = (),
 ) -> Collection:
     """Find every file of every student in downloads, folders, zips and single notebooks.
 
     Zips are unpacked into new folders under `unpack_to`, which the caller removes. The folders
     in `skip` are never entered. `assignments` (names of assignments and their notebooks) helps to
-    tell a class's only student from a folder that wraps a class.
+    tell a class's only student from a folder that wraps a class. `labelled` has folders whose
+    students are known.
     """
     gatherer = _Gatherer(unpack_to, limits or ArchiveLimits(), assignments)
     avoided = {folder.resolve() for folder in (*skip, unpack_to)}
@@ -50,6 +52,8 @@ def collect(
         except OSError as error:
             task = f"unpack into {unpack_to}" if is_disk_full(error) else f"read {path}"
             raise GraderError(f"Could not {task}: {cause_of(error)}.") from error
+    for folder, label in labelled:
+        gatherer.take_student(folder, label)
     return gatherer.finish()
 
 
@@ -79,7 +83,7 @@ class _Gatherer:
 
         label = read_labels([node]).get(node)
         if label and not layout.holds_download(node):
-            self._take_student(node, replace(label, download=str(path.resolve().parent)))
+            self.take_student(node, replace(label, download=str(path.resolve().parent)))
         elif layout.is_student(node, self.assignments):
             self._take_stamped(node, Label(_composed(node.name)))
         elif node.is_folder or node.is_zip:
@@ -121,7 +125,7 @@ class _Gatherer:
         labels = read_labels(folder.children)
         download = str(next(self.numbers))
         for node, label in labels.items():
-            self._take_student(node, replace(label, download=download))
+            self.take_student(node, replace(label, download=download))
         clutter = {PLATFORMS[label.platform].clutter for label in labels.values()}
         rest = [node for node in folder.children if node not in labels and node.name not in clutter]
 
@@ -168,7 +172,7 @@ class _Gatherer:
             if node.is_folder:
                 self._take_stamped(node, Label(student))
             else:
-                self._take_student(node, Label(student, filename=node.name))
+                self.take_student(node, Label(student, filename=node.name))
 
     def _take_stamped(self, folder: Node, label: Label, depth: int = 0) -> None:
         """A student's folder in a plain tree, where nbgrader's timestamp.txt may give the time."""
@@ -181,15 +185,15 @@ class _Gatherer:
             else:
                 self._skip(node, "holds no time that can be read, so lateness is not known")
         if not entries:
-            self._take_student(replace(folder, children=[]), label)
+            self.take_student(replace(folder, children=[]), label)
         for node in entries:
             inside = replace(label, filename=_joined(label.filename, node.name))
             if node.is_folder and depth == 0:
                 self._take_stamped(node, inside, depth=1)
             else:
-                self._take_student(node, inside)
+                self.take_student(node, inside)
 
-    def _take_student(self, node: Node, label: Label) -> None:
+    def take_student(self, node: Node, label: Label) -> None:
         time = label.submitted_at
         seconds = (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH).total_seconds() if time else 0
         blank = Upload(

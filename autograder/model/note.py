@@ -151,6 +151,7 @@ class Kind(Enum):
     )
     DRAFT = "The platform has this as a draft, which was not submitted.", Audience.INSTRUCTOR
     REOPENED = "The submission was reopened, and nothing new has come.", Audience.INSTRUCTOR
+    WITHDRAWN = "The platform no longer has this submission.", Audience.INSTRUCTOR
     NOT_DOWNLOADED = (
         "The platform has work of theirs that is not here. Download it again, and grade that.",
         Audience.INSTRUCTOR,

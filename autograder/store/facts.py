@@ -125,13 +125,16 @@ class Statement(Fact, frozen=True):
     """An id of theirs in a roster. Empty under blind marking."""
     name: str = ""
     team: str = ""
-    state: Literal["submitted", "draft", "reopened", "nothing", "unknown"] = "unknown"
+    state: Literal["submitted", "draft", "reopened", "nothing", "excused", "unknown"] = "unknown"
     modified: datetime | None = None
     """When the submission last changed. Naive, and good only for comparing with others of these."""
+    submitted_at: datetime | None = None
     seconds_late: float | None = None
     """Past this student's own deadline; 0 if on time, and None if it does not say."""
     due: datetime | None = None
     extension: datetime | None = None
+    deducts_itself: bool = False
+    """Whether the platform takes marks off for lateness."""
     work: str = ""
     """The work that came with this statement, and that its lateness is about."""
 

@@ -58,10 +58,10 @@ class SmallCourse:
         value = {"right": "x", "half": "abs(x)", "wrong": "0"}[kind]
         save(notebook(name, f"return {FACTORS[name]} * {value}", words), self.root / path)
 
-    def run(self, line, fails=False):
+    def run(self, line, fails=False, typed=None):
         """What the command prints."""
         with contextlib.chdir(self.root):
-            ran = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+            ran = CliRunner().invoke(main, line.split(), typed, catch_exceptions=False)
         assert bool(ran.exit_code) == fails, ran.output
         return ran.output
 
