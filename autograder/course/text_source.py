@@ -31,20 +31,24 @@ _KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
 def write_notebooks(course: Course, *, check: bool = False) -> None:
     """Bring each up to date with its text, unless that would undo an edit to the notebook."""
     for text in sorted(course.source_folder.glob(f"[!.]*/*{TEXT_SUFFIX}")):
-        path, made = text.with_name(text.name.replace(TEXT_SUFFIX, ".ipynb")), _notebook(text)
-        if path.exists():
-            found = read_source(path)
-            if _digest(found) == _digest(made):
-                continue
-            if _digest(found) != found.metadata.get(cells.MADE_FROM_TEXT):
-                raise GraderError(
-                    f"{path} is made from {text.name}, but has been edited itself. Move that "
-                    f"edit into {text.name} and delete the notebook, or delete {text.name}."
-                )
-        if check:
+        path = text.with_name(text.name.replace(TEXT_SUFFIX, ".ipynb"))
+        found = read_source(path, validate=False) if path.exists() else None
+        # The digests of the cells as they were made, and of the text that they were made from.
+        stamp = str(found.metadata.get(cells.MADE_FROM_TEXT, "") if found else "")
+        of_text = hashlib.sha256(text.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
+        if found and stamp == f"{_digest(found)} {of_text}":
+            continue
+        made = _notebook(text)
+        if found and _digest(found) not in (_digest(made), stamp.partition(" ")[0]):
+            raise GraderError(
+                f"{path} is made from {text.name}, but has been edited itself. Move that "
+                f"edit into {text.name} and delete the notebook, or delete {text.name}."
+            )
+        if not check:
+            made.metadata[cells.MADE_FROM_TEXT] = f"{_digest(made)} {of_text}"
+            write_whole(path, f"{nbformat.writes(made)}\n".encode())
+        elif not (found and _digest(found) == _digest(made)):
             raise GraderError(f"Out of date; run `autograder release`:\n  {path}")
-        made.metadata[cells.MADE_FROM_TEXT] = _digest(made)
-        write_whole(path, f"{nbformat.writes(made)}\n".encode())
 
 
 def start_assignment(course: Course, name: str) -> list[Path]:
@@ -61,7 +65,7 @@ def start_assignment(course: Course, name: str) -> list[Path]:
 
 
 def _notebook(path: Path) -> Notebook:
-    import jupytext  # Slow, and most courses have no text source.
+    import jupytext  # Slow, and needed only once a text has changed.
 
     try:
         notebook = jupytext.reads(path.read_text("utf-8-sig"), "md")

@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 import nbformat
-from nbgrader.utils import compute_checksum
 
 from autograder.course.template import Template
 from autograder.model.note import Kind
@@ -51,6 +50,10 @@ def _as_issued(template: Template, place: int) -> Placed:
 
 def _is_as_released(cell: SavedCell) -> bool:
     """Whether its own checksum holds, as it does in an earlier release of the assignment."""
+    if "checksum" not in cell.marks:
+        return False
+    from nbgrader.utils import compute_checksum  # Slow, and few cells come this far.
+
     node = {"cell_type": cell.kind, "source": cell.source, "metadata": {"nbgrader": cell.marks}}
     with suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
         return bool(compute_checksum(nbformat.from_dict(node)) == cell.marks["checksum"])
