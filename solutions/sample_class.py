@@ -35,6 +35,8 @@ MISTAKEN = {
 }
 LATE = [5, 13]
 BLANK, STRIPPED, RENAMED, TRUNCATED, NO_NOTEBOOK, NO_EXPLANATION = 6, 8, 10, 17, 20, 22
+COPIED = {24: 3}
+"""Who handed in whose file."""
 
 SYNONYMS = {
     "mean_square": ["mean_square", "m", "incoming", "second_moment"],
@@ -158,7 +160,7 @@ def write_class(folder: Path) -> None:
         for number in range(1, CLASS_SIZE + 1):
             user, login = str(1000 + number), f"synthetic{number:02}"
             roster.append([f"Synthetic Student {number:02}", user, "", login, "Sample", ""])
-            name, text = _upload(author, number)
+            name, text = _upload(author, COPIED.get(number, number))
             late = "_LATE" if number in LATE else ""
             entry = ZipInfo(f"syntheticstudent{number:02}{late}_{user}_{70000 + number}_{name}")
             entry.external_attr = 0o644 << 16

@@ -1,5 +1,6 @@
 """Compares a grading folder's work, and writes `similar.html` and `similar.csv`."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -14,10 +15,10 @@ from autograder.report.marking_figures import papers
 from autograder.report.pages import template
 from autograder.report.work import notebooks_as_run
 from autograder.settings import Settings
-from autograder.similar import outputs, overlap, sources
+from autograder.similar import outputs, overlap, sources, whole
 from autograder.similar.evidence import SOLUTION, Evidence
 from autograder.similar.sources import Work
-from autograder.store.folder import GradingFolder
+from autograder.store.folder import GradingFolder, digest
 
 PAGE, TABLE = "similar.html", "similar.csv"
 
@@ -35,6 +36,7 @@ def compare(course: Course, assignment: Assignment, works: list[Work]) -> Compar
     handout = "".join(cell.source for t in assignment.templates for cell in t.released.cells)
     cases = defaultdict(list)
     for evidence in chain(
+        whole.whole_copies(works, given),
         overlap.markers(works, solution, handout),
         overlap.with_the_solution(works, solution, given),
         overlap.between_students(works, given, sources.plain_runs(course, assignment)),
@@ -77,4 +79,11 @@ def _works(folder: GradingFolder, ledger: Ledger, assignment: Assignment) -> Ite
     for each in papers(ledger, filing.cases.values()):
         notebooks = notebooks_as_run(folder, each.case.attempt, each.result)
         if cells := sources.students_cells(notebooks.values(), assignment):
-            yield Work(each.row.student, cells, each.result, filing.teams.get(each.row.student, ""))
+            paths = folder.submission(each.answers[0].attempt).notebooks.values()
+            files = sorted(path.read_bytes() for path in paths if path.is_file())
+            team, added = (
+                filing.teams.get(each.row.student, ""),
+                sources.added_ids(files, assignment),
+            )
+            same = digest([hashlib.sha256(data).digest() for data in files]) if files else ""
+            yield Work(each.row.student, cells, each.result, team, same, added)

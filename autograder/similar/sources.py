@@ -1,6 +1,9 @@
 """What is compared: the students' cells, the solution, and what anyone might write."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +18,8 @@ from autograder.similar.evidence import SOLUTION
 from autograder.similar.pieces import LONGEST, Piece, pieces_of
 
 ADDED = "added cell"
+# As nbformat, JupyterLab and Colab make them. Other tools count their cells, or name them.
+_RANDOM_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f-]{27})?|(?=.*[A-Z])(?=.*[a-z])[\w-]{12}")
 
 
 class Cell(NamedTuple):
@@ -29,6 +34,9 @@ class Work:
     cells: list[Cell]
     result: Result | None = None
     group: str = ""
+    files: str = ""
+    """A digest of its notebooks, as they were handed in."""
+    added_ids: tuple[str, ...] = ()
 
     @cached_property
     def pieces(self) -> list[tuple[str, Piece]]:
@@ -39,6 +47,15 @@ class Work:
             for piece in pieces_of(cell.text, is_code=cell.is_code)
             if piece.runs
         ]
+
+    def named_runs(self, given: set[int]) -> set[int]:
+        """All of its runs that were not given, with the names that it chose."""
+        return {
+            named
+            for _, piece in self.pieces
+            for run, named in zip(piece.runs, piece.with_names().runs, strict=True)
+            if run not in given
+        }
 
     def answer(self, question: str) -> str:
         return next((cell.text for cell in self.cells if cell.question == question), "")
@@ -57,6 +74,21 @@ def students_cells(notebooks: Iterable[cells.Notebook], assignment: Assignment) 
             if not cells.is_read_only(cell) and lines_of(text) not in issued:
                 found.append(Cell(cells.grade_id(cell) or ADDED, text, cells.is_code(cell)))
     return found
+
+
+def added_ids(files: Iterable[bytes], assignment: Assignment) -> tuple[str, ...]:
+    """The random ids that an editor gave to the student's own cells, before any repair."""
+    released = [cell for template in assignment.templates for cell in template.released.cells]
+    issued = {lines_of(cell.source) for cell in released}
+    found = set()
+    for data in files:
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            for cell in json.loads(data)["cells"]:
+                tags, text = cell.get("metadata", {}), "".join(cell["source"])
+                if text.strip() and "nbgrader" not in tags and lines_of(text) not in issued:
+                    found |= {str(cell.get("id")), str(tags.get("id"))}  # Colab uses the second.
+    found -= {cell.get("id") for cell in released}
+    return tuple(sorted(id_ for id_ in found if _RANDOM_ID.fullmatch(id_) and len(set(id_)) > 4))
 
 
 def solution_of(assignment: Assignment) -> Work:

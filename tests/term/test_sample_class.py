@@ -1,3 +1,4 @@
+import csv
 import json
 from collections import Counter
 
@@ -39,6 +40,12 @@ def test_each_student_gets_what_the_script_meant(tmp_path):
             page = out / "feedback" / row["student"] / row["assignment"] / "feedback.html"
             assert mistake in page.read_text("utf-8").replace("&#39;", "'")
     assert {float(row["score"]) for row in rows.values()} == {AUTOMATIC_POINTS}
+
+    assert command("similar", "--from", out).returncode == 0
+    with (out / "similar.csv").open(encoding="utf-8", newline="") as file:
+        first = next(csv.DictReader(file))
+    assert (first["student"], first["other"]) == ("1003", "1024")
+    assert "byte for byte" in first["evidence"]
 
     options = ["--roster", tmp_path / "roster.csv", "--from", out, "-o", tmp_path / "upload.csv"]
     assert command("export", "--to", "canvas", *options).returncode == 0

@@ -3,6 +3,7 @@
 import csv
 import tomllib
 
+import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,6 +17,7 @@ from autograder.similar.sources import Cell, Work
 from benchmarks.similar import CLASSES, judge
 from tests.browser import browser, page  # noqa: F401
 from tests.course import ROOT, assignment, command, mistaken, save, template
+from tests.term.small_course import SmallCourse, notebook
 
 STUDENTS = tomllib.loads(CLASSES[0].read_text("utf-8"))
 
@@ -43,15 +45,42 @@ def test_planted_copies_are_found_and_no_independent_pair(path):
 def test_what_is_plain_taught_or_shared_by_right_is_not_listed():
     plain = (ROOT / "solutions/01-signal-spread/answers/signal_spread/logarithms.py").read_text()
     chapter = (ROOT / "book/last-layer.md").read_text("utf-8")[400:1200]
-    assert not listed({s: {"signal_spread": plain, "explain": chapter} for s in "ab"})
+    alike = {"signal_spread": plain}
+    own = {"a": STUDENTS["s01"]["explain"], "b": STUDENTS["s02"]["explain"]}
+    assert not listed({s: alike | {"explain": chapter + own[s]} for s in "ab"})
     assert listed(dict.fromkeys("ab", STUDENTS["s17"])) == {frozenset("ab")}
     assert not listed(dict.fromkeys("ab", STUDENTS["s17"]), groups="ab")
-    assert not listed(dict.fromkeys("abcdefgh", STUDENTS["s17"]))
+
+
+def test_a_ring_of_any_size_is_listed_though_each_changed_a_little():
+    work = STUDENTS["s17"]
+    ring = {f"r{n:02}": work | {"explain": f"{work['explain']} By {n}."} for n in range(30)}
+    assert listed(ring) == {frozenset(["r00", student]) for student in list(ring)[1:]}
+
+
+def test_the_same_file_or_added_cell_is_listed_however_plain(tmp_path):
+    course = SmallCourse(tmp_path)
+    course.hand_in("in/one/double.ipynb", words="It scales.")
+    course.write("in/two/double.ipynb", (tmp_path / "in/one/double.ipynb").read_bytes())
+    ids = {"three": "9f3ac1d7", "four": "9f3ac1d7", "five": "cell-4", "six": "cell-4"}
+    for student, id_ in ids.items():
+        work = notebook("double", "return 2 * x", f"By {student}.")
+        work.cells.append(nbformat.v4.new_code_cell(f"print({len(student)})", id=id_))
+        save(work, tmp_path / "in" / student / "double.ipynb")
+    course.run("release --assignment double")
+    for student in ("blank1", "blank2"):
+        handout = (tmp_path / "release/double/double.ipynb").read_bytes()
+        course.write(f"in/{student}/double.ipynb", handout)
+    course.run("grade in")
+    course.run("similar")
+    pairs = [(row["student"], row["other"]) for row in course.table("grading/similar.csv")]
+    assert sorted(pairs) == [("four", "three"), ("one", "two")]
 
 
 def test_pastes_of_the_solution_are_each_listed_however_many():
     found = listed(dict.fromkeys("abcdefghi", template().solutions))
-    assert found == {frozenset([student, "solution"]) for student in "abcdefghi"}
+    ring = {frozenset(["a", student]) for student in "bcdefghi"}
+    assert found == ring | {frozenset([student, "solution"]) for student in "abcdefghi"}
 
 
 def test_names_quotes_and_layout_make_no_difference():
