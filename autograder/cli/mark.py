@@ -11,11 +11,12 @@ from autograder.cli.shared import EXISTING_FILE, FOLDER, from_option, nearby, op
 @click.command()
 @from_option
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]"
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: as last time]"
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--pack", metavar="NAME,NAME...", help="Share the unmarked answers among markers.")
 @click.option("-o", "--output", type=FOLDER, metavar="DIR", help="Where the packs go.")
+@click.option("--afresh", is_flag=True, help="With --pack, deal out what is in other packs too.")
 @click.option("--merge", is_flag=True, help="Take in the FILEs of marks that packs have saved.")
 @click.argument("files", nargs=-1, type=EXISTING_FILE, metavar="[FILE]...")
 def mark(
@@ -24,11 +25,12 @@ def mark(
     no_browser: bool,
     pack: str | None,
     output: Path | None,
+    afresh: bool,
     merge: bool,
     files: tuple[Path, ...],
 ) -> None:
     """Mark written answers, review flags and override scores, in your browser."""
-    if (pack is None) != (output is None):
+    if (pack is None) != (output is None) or (afresh and not output):
         raise click.UsageError("--pack and -o go together: --pack ada,ben,cy -o packs")
     if merge != bool(files):
         raise click.UsageError("--merge and its files go together: --merge marks-ada.json")
@@ -40,7 +42,7 @@ def mark(
         term.follow_rubrics(term.ledger().filing.assignments)
         show(packs.merge(term, files))
         if output:
-            show(packs.write_packs(term, markers, output))
+            show(packs.write_packs(term, markers, output, afresh=afresh))
             show(["A pack holds the mark scheme. Send it to its marker alone."])
         published = term.publish("mark")
         show(packs.team_lines(published.ledger) if merge else [])
@@ -55,7 +57,7 @@ def mark(
             if not no_browser:
                 click.launch(address)
 
-        serve(term.folder, term.course, port, ready)
+        serve(term.folder, term.course, port, ready, warn)
         rows = autograder.read_grades(term.folder.root, say=warn)
     if not output:
         waiting = sum(row.status is autograder.Status.NEEDS_MARKING for row in rows)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.checks.catalogue import read_catalogue
+from autograder.course.book import section_links
 from autograder.course.folder import Course
 from autograder.grades import filing
 from autograder.grades.ledger import Ledger
@@ -19,7 +20,7 @@ from autograder.output.files import replacing
 from autograder.output.guard import Outputs
 from autograder.report.publish import Published, publish
 from autograder.store import backups
-from autograder.store.facts import Attempt, Item, Start, Wording
+from autograder.store.facts import Attempt, Book, Item, Start, Wording
 from autograder.store.folder import FORMAT_VERSION, GradingFolder
 from autograder.store.record import Record, open_record
 
@@ -63,8 +64,11 @@ class Term:
         return Outputs(folder.root / ".written", [*inputs, *ours, *theirs, *stock])
 
     def follow_rubrics(self, assignments: Iterable[str]) -> None:
-        """Take in the rubrics as each assignment's `questions.toml` now has them."""
+        """Take in the rubrics as each `questions.toml` now has them, and the book's address."""
         with self.record.transaction():
+            known = next((book.links for book in reversed(self.record.facts().of(Book))), {})
+            if (links := section_links(self.course.root)) != known:
+                self.record.add(Book(links=links))
             rubrics = rubrics_of(self.record.facts().of(Item))
             for name in (
                 name for name in assignments if (self.course.source_folder / name).is_dir()

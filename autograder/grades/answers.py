@@ -60,13 +60,22 @@ class Answer:
         return self.mark.author if self.mark else ""
 
     @property
-    def dispute(self) -> Mark | None:
-        """A mark that was not applied stays in view until someone decides about it."""
-        return self.history[-1] if self.history and self.history[-1].refused else None
+    def disputes(self) -> list[Mark]:
+        """Each writer's mark that was not applied, until someone who has seen it decides."""
+        still: dict[str, Mark] = {}
+        last_open = still
+        for mark in self.history:
+            others = {writer: each for writer, each in still.items() if writer != mark.writer}
+            if mark.refused:
+                still = others | {mark.writer: mark}
+            else:
+                still = last_open if mark.reopens else others if mark.is_unaware else {}
+            last_open = still or last_open
+        return list(still.values())
 
     @property
     def state(self) -> Literal["disputed", "outdated", "unmarked", "automatic", "marked"]:
-        if self.dispute:
+        if self.disputes:
             return "disputed"
         if self.waiting:
             return "outdated" if self.is_outdated else "unmarked"
@@ -74,13 +83,20 @@ class Answer:
 
     @property
     def is_by_rubric(self) -> bool:
-        """A typed mark with no item says nothing about the items, unless it is 0."""
-        return not self.waiting and (bool(self.judgement.items) or self.given == 0)
+        """A mark that no item adds to says nothing about the items, unless it is 0."""
+        return not self.waiting and (any(item.points for item in self.earned) or self.given == 0)
 
     @property
     def earned(self) -> list[Wording]:
-        keys = self.judgement.items if self.is_by_rubric else ()
+        keys = () if self.waiting else self.judgement.items
         return [item.wording for key, item in self.rubric.items() if key in keys]
+
+    @property
+    def difference(self) -> float:
+        """What a typed mark adds to the items that stand beside it."""
+        if not (self.earned and self.judgement.adjustment):
+            return 0
+        return round((self.given or 0) - sum(item.points for item in self.earned), 4)
 
     @property
     def missed(self) -> list[Wording]:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from autograder.grades.ledger import Standing
-from autograder.store.facts import Decision, user_name
+from autograder.store.facts import Fact, user_name
 from autograder.store.record import Record
 
 MARK = "mark"
 """In place of the command, for a change that a marker made."""
+FINAL = "final mark"
+"""Likewise, for a final mark that was set on the marking page."""
 UPGRADE = "upgrade"
 """Likewise, for the grades that a folder of an earlier format had."""
 DEADLINES = "deadlines"
@@ -67,8 +69,12 @@ class Change(NamedTuple):
     @property
     def causes(self) -> Iterator[str]:
         old, new = self.before or State(), self.state
-        if old.override != new.override:
-            yield f"final mark set: {new.override}" if new.override else "final mark taken back"
+        if new.override and (old.override, old.score) != (new.override, new.score):
+            yield f"final mark set: {new.override}"
+        elif old.override and not new.override:
+            yield "final mark taken back" if old.attempt == new.attempt else "final mark lapsed"
+        elif new.override and old.comments != new.comments:
+            yield "comments changed"
         elif new.attempt is None:
             yield f"the work is now {new.moved_to}'s" if new.moved_to else "no work counts now"
         elif old.attempt is None:
@@ -108,10 +114,11 @@ def find_changes(
         old, who, cause = _last_state(record, key), user_name(), command
         if key in now:
             new = State.of(now[key])
-            who, cause = _attributed(old, new, now[key]) or (who, cause)
+            who, cause = _attributed(old, new, now[key], command) or (who, cause)
         elif old and (old.attempt or old.override):
             moved_to = holders.get(old.attempt or 0, "")
             new = State(status="moved", moved_to=moved_to) if moved_to else State()
+            cause = FINAL if command == MARK and old.override else command
         else:
             continue
         if new != old:
@@ -119,18 +126,20 @@ def find_changes(
     return changes
 
 
-def _attributed(old: State | None, new: State, standing: Standing) -> tuple[str, str] | None:
+def _attributed(
+    old: State | None, new: State, standing: Standing, command: str
+) -> tuple[str, str] | None:
     """Who and what made a change that the running command did not."""
-    if not old or (old.attempt, old.automatic, old.override) != (
-        new.attempt,
-        new.automatic,
-        new.override,
-    ):
+    was, override = old or State(), standing.override
+    if was.override != new.override or (override and was.score != new.score):
+        return (override.author if override else user_name(), FINAL) if command == MARK else None
+    if not old or (old.attempt, old.automatic) != (new.attempt, new.automatic):
         return None
     if old.lateness != new.lateness or "excused" in (old.status, new.status):
         return user_name(), DEADLINES
-    decisions: list[Decision] = [mark for each in standing.answers for mark in each.history]
-    last = max([*decisions, *standing.flag_history], key=lambda fact: fact.id, default=None)
+    made: list[Fact] = [mark for each in standing.answers for mark in each.history]
+    made += [*standing.flag_history, *filter(None, [standing.reply])]
+    last = max(made, key=lambda fact: fact.id, default=None)
     return (last.author, MARK) if last else None
 
 

@@ -1,7 +1,7 @@
 """The grades: a pure function of the facts and the late policy. Everything else is a view of it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 
@@ -15,6 +15,7 @@ from autograder.model.result import Result
 from autograder.model.row import Row, Status
 from autograder.store.facts import (
     Attempt,
+    Book,
     Closing,
     Flag,
     Grading,
@@ -22,6 +23,7 @@ from autograder.store.facts import (
     Mark,
     Maximum,
     Override,
+    Reply,
     Roster,
 )
 from autograder.store.folder import digest
@@ -47,6 +49,15 @@ class Standing:
     override: Override | None = None
     is_excused: bool = False
     is_closed: bool = False
+    reply: Reply | None = None
+    links: Mapping[str, str] = field(default_factory=dict)
+    """To the book, by the section that a hint cites."""
+
+    @cached_property
+    def flags(self) -> list[Flag]:
+        """Its history, less what was undone."""
+        undone = {(flag.writer, flag.undoes) for flag in self.flag_history if flag.undoes}
+        return [f for f in self.flag_history if not f.undoes and (f.writer, f.serial) not in undone]
 
     @property
     def flag_version(self) -> str:
@@ -57,7 +68,7 @@ class Standing:
     @cached_property
     def clearing(self) -> Flag | None:
         """The decision that accepted this very work, with these very reasons."""
-        cleared = (flag for flag in reversed(self.flag_history) if not flag.flagged)
+        cleared = (flag for flag in reversed(self.flags) if not flag.flagged)
         return next((flag for flag in cleared if flag.seen == self.flag_version), None)
 
     @property
@@ -68,8 +79,8 @@ class Standing:
     @property
     def raised(self) -> Sequence[Flag]:
         """The flags that people have raised since the last clearing, whatever the work is now."""
-        cleared = [at + 1 for at, flag in enumerate(self.flag_history) if not flag.flagged]
-        return self.flag_history[max(cleared, default=0) :]
+        cleared = [at + 1 for at, flag in enumerate(self.flags) if not flag.flagged]
+        return self.flags[max(cleared, default=0) :]
 
     @property
     def is_flagged(self) -> bool:
@@ -90,7 +101,7 @@ class Standing:
     @property
     def comments(self) -> list[str]:
         said = [*(answer.judgement.comment for answer in self.answers), self.remark]
-        return list(filter(None, said))
+        return list(filter(None, [*said, self.reply.text if self.reply else ""]))
 
     @cached_property
     def row(self) -> Row:
@@ -142,6 +153,10 @@ class Ledger:
             (self.filing.student(fact.student), fact.assignment): fact
             for fact in facts.of(Override)
         }
+        self._replies = {
+            (self.filing.student(fact.student), fact.assignment): fact for fact in facts.of(Reply)
+        }
+        self._links = next((book.links for book in reversed(facts.of(Book))), {})
         self._standings: dict[tuple[str, str], Standing] = {}
 
     @property
@@ -156,7 +171,8 @@ class Ledger:
     def signature(self, case: Case) -> str:
         """A digest of all that a standing is made from, which is far quicker to have."""
         attempts = [(a.id, self._last_by_attempt.get(a.id)) for a in case.attempts]
-        stated = [fact.id for fact in (*case.statements, self._overrides.get(case.key)) if fact]
+        decided = (self._overrides.get(case.key), self._replies.get(case.key))
+        stated = [fact.id for fact in (*case.statements, *decided) if fact]
         origin = case.address and case.address.origin
         return digest(self._common, case.name, case.team, case.notes, origin, attempts, stated)
 
@@ -167,7 +183,9 @@ class Ledger:
     @cached_property
     def _common(self) -> str:
         return digest(
-            version("initlab"), self.policy, self.facts.last_of(Closing, Item, Maximum, Roster)
+            version("initlab"),
+            self.policy,
+            self.facts.last_of(Book, Closing, Item, Maximum, Roster),
         )
 
     def awaiting_grading(self) -> set[str]:
@@ -209,10 +227,9 @@ class Ledger:
         late = Lateness()
         if attempt and not result.problem:
             late = self.policy.lateness(case.assignment, aliases, _timing(case, attempt))
-        override = self._overrides.get(case.key)
-        if override and (
-            override.score is None or override.work != (attempt.work if attempt else "")
-        ):
+        override, reply = self._overrides.get(case.key), self._replies.get(case.key)
+        work = attempt.work if attempt else ""
+        if override and (override.score is None or override.work != work):
             override = None
 
         notes = [*_still_true(result, answers), *case.notes, *_said_by_the_platform(case)]
@@ -221,7 +238,7 @@ class Ledger:
         holds = (
             [Kind.NOT_GRADED.note()] if attempt and not (result.problem or result.notebooks) else []
         )
-        holds += [Kind.DISPUTED.note(cell=a.question.id) for a in answers if a.dispute]
+        holds += [Kind.DISPUTED.note(cell=a.question.id) for a in answers if a.disputes]
         holds += [Kind.LATE_BY_UNKNOWN.note(cause=late.doubt)] if late.doubt else []
         return Standing(
             case,
@@ -237,6 +254,8 @@ class Ledger:
             self.policy.excuses(case.assignment, aliases)
             or any(last.state == "excused" for last in case.statements[-1:]),
             self._closed.get(case.assignment, False),
+            reply if reply and reply.work == work else None,
+            self._links,
         )
 
     def result(self, attempt: Attempt | None) -> Result:

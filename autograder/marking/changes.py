@@ -14,11 +14,23 @@ from autograder.grades.answers import Answer, Place
 from autograder.grades.ledger import Ledger, Standing
 from autograder.grades.rubric import score_of, signed
 from autograder.report.marking_figures import papers
-from autograder.store.facts import Decision, Fact, Flag, Item, Judgement, Mark, Wording
+from autograder.store.facts import (
+    Decision,
+    Fact,
+    Flag,
+    Item,
+    Judgement,
+    Mark,
+    Override,
+    Reply,
+    Wording,
+)
 
 Outcome = Literal["repeated", "saved", "gone", "conflict", "changed"]
 """From the best to the worst. "gone" is for work or a question that no longer counts."""
 _ORDER: tuple[Outcome, ...] = ("repeated", "saved", "gone", "conflict", "changed")
+
+_AGREES = "agrees with the mark already given"
 
 AttemptId = Annotated[int, Field(gt=0, lt=2**63)]
 
@@ -47,6 +59,9 @@ class MarkChange(_Change):
     decided: bool
     """False if only the comment was touched, which confirms no mark."""
     shared: bool
+    settles: int = 0
+    """It decides the disputes up to this fact, which its marker had in view."""
+    reopens: bool = False
 
 
 class FlagChange(_Change):
@@ -56,6 +71,7 @@ class FlagChange(_Change):
     comment: str = ""
     version: str = ""
     """Needed to clear a flag."""
+    undoes: int = 0
 
 
 class ItemChange(_Change):
@@ -66,25 +82,64 @@ class ItemChange(_Change):
     wording: Wording
 
 
-Change = Annotated[MarkChange | FlagChange | ItemChange, Field(discriminator="kind")]
+class Verdict(BaseModel, frozen=True):
+    """What is said of a student's whole assignment: a final mark with its reason, and a reply."""
+
+    score: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    reason: str = ""
+    reply: str = ""
+
+    @classmethod
+    def of(cls, standing: Standing) -> "Verdict":
+        final = (
+            standing.override.model_dump(include={"score", "reason"}) if standing.override else {}
+        )
+        return cls(**final, reply=standing.reply.text if standing.reply else "")
+
+
+class VerdictChange(_Change):
+    kind: Literal["verdict"]
+    assignment: str
+    student: str
+    version: str
+    """The work that counted, if any."""
+    seen: Verdict
+    verdict: Verdict
+
+
+Change = Annotated[
+    MarkChange | FlagChange | ItemChange | VerdictChange, Field(discriminator="kind")
+]
 
 
 Effect = tuple[Outcome, list[Fact]]
 
 
 def apply(term: Term, change: Change) -> Outcome:
+    """The worst of its outcomes."""
+    return max(apply_to_each(term, change).values(), key=_ORDER.index)
+
+
+def apply_to_each(term: Term, change: Change) -> dict[int, Outcome]:
+    """By the attempt that was read, or 0 for a change that names none."""
     with term.record.transaction():
         ledger = term.ledger()
         if isinstance(change, ItemChange):
-            effects = [_change_item(ledger, change)]
+            effects = {0: _change_item(ledger, change)}
+        elif isinstance(change, VerdictChange):
+            effects = {0: _change_verdict(ledger, change)}
         elif isinstance(change, FlagChange):
-            found = (paper_of(ledger, read) for read in change.attempts)
-            effects = [_change_flag(paper, change) for paper in found if paper]
+            effects = {read: _change_flag(ledger, change, read) for read in change.attempts}
         else:
-            answers = {read: answer_at(ledger, read, change.place) for read in change.attempts}
-            effects = [_change_mark(each, change, read) for read, each in answers.items() if each]
-        term.record.add(*(fact for _, facts in effects for fact in facts))
-    return max((outcome for outcome, _ in effects), key=_ORDER.index, default="gone")
+            effects = {read: _change_mark(ledger, change, read) for read in change.attempts}
+        term.record.add(*(fact for _, facts in effects.values() for fact in facts))
+    return {read: outcome for read, (outcome, _) in effects.items()}
+
+
+def standing_of(ledger: Ledger, assignment: str, student: str) -> Standing | None:
+    filing = ledger.filing.assignments.get(assignment)
+    case = filing.cases.get(ledger.filing.student(student)) if filing else None
+    return ledger.standing(case) if case else None
 
 
 def paper_of(ledger: Ledger, attempt: int) -> Standing | None:
@@ -99,18 +154,23 @@ def answer_at(ledger: Ledger, attempt: int, place: Place) -> Answer | None:
     return next((each for each in answers if each.place == place or len(answers) == 1), None)
 
 
-def _change_mark(answer: Answer, change: MarkChange, read: int) -> Effect:
+def _change_mark(ledger: Ledger, change: MarkChange, read: int) -> Effect:
+    if not (answer := answer_at(ledger, read, change.place)):
+        return "gone", []
     if change.is_in(answer.history):
         return "repeated", []
     if not answer.rubric.keys() >= set(change.judgement.items):
         return "gone", []
     question, judgement = answer.question, change.judgement
-    applied = [mark for mark in answer.history if not mark.refused]
+    # Passing through another's mark, item by item, does not make it one's own.
+    applied = [mark for mark in answer.history if not mark.refused and mark.cause != _AGREES]
     is_own = bool(applied) and applied[-1].writer == change.writer
+    is_unseen = not is_own and answer.judgement != change.seen
+    rivals = [mark for mark in answer.disputes if mark.writer != change.writer]
     refusal: Literal["conflict", "changed"] | None = None
     if change.version != question.answer_digest:
         refusal = "changed"
-    elif not is_own and answer.judgement not in (change.seen, judgement):
+    elif is_unseen and answer.judgement != judgement:
         refusal = "conflict"
     mark = Mark(
         **change.signature(),
@@ -125,6 +185,9 @@ def _change_mark(answer: Answer, change: MarkChange, read: int) -> Effect:
         decided=change.decided,
         shared_with=answer.topic if change.shared else "",
         refused=refusal,
+        reopens=change.reopens,
+        cause=_AGREES if is_unseen and not refusal else "",
+        is_unaware=any(mark.id > change.settles for mark in rivals),
     )
     return refusal or "saved", [mark]
 
@@ -134,17 +197,38 @@ def flag_version(paper: Standing) -> str:
     return f"{paper.flag_version}-{len(paper.flag_history)}"
 
 
-def _change_flag(paper: Standing, change: FlagChange) -> Effect:
+def _change_flag(ledger: Ledger, change: FlagChange, read: int) -> Effect:
+    if not (paper := paper_of(ledger, read)):
+        return "gone", []
     if change.is_in(paper.flag_history):
         return "repeated", []
     seen, _, known = change.version.partition("-")
     unseen = paper.flag_history[int(known) if known.isdecimal() else 0 :]
-    if not change.flagged and seen != paper.flag_version:
+    clears = not (change.flagged or change.undoes)
+    if clears and seen != paper.flag_version:
         return "changed", []
-    if not change.flagged and any(flag.writer != change.writer for flag in unseen):
+    if clears and any(flag.writer != change.writer for flag in unseen):
         return "conflict", []
-    said = change.signature() | change.model_dump(include={"flagged", "comment"})
+    said = change.signature() | change.model_dump(include={"flagged", "comment", "undoes"})
     return "saved", [Flag(**said, seen=seen, attempt=paper.answers[0].attempt.id)]
+
+
+def _change_verdict(ledger: Ledger, change: VerdictChange) -> Effect:
+    if not (standing := standing_of(ledger, change.assignment, change.student)):
+        return "gone", []
+    case, old, new = standing.case, Verdict.of(standing), change.verdict
+    if change.version != (case.attempt.work if case.attempt else ""):
+        return "changed", []
+    if old != change.seen:
+        return "repeated" if old == new else "conflict", []
+    about: dict[str, Any] = change.model_dump(include={"author", "assignment"})
+    about |= {"student": case.student, "work": change.version}
+    facts: list[Fact] = []
+    if (old.score, old.reason) != (new.score, new.reason):
+        facts.append(Override(**about, score=new.score, reason=new.reason))
+    if old.reply != new.reply:
+        facts.append(Reply(**about, text=new.reply))
+    return "saved", facts
 
 
 def _change_item(ledger: Ledger, change: ItemChange) -> Effect:

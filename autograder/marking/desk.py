@@ -12,9 +12,10 @@ from autograder.grades.rubric import Rubric
 from autograder.marking import reading
 from autograder.marking.anonymous import Disguise
 from autograder.marking.changes import answer_at, flag_version, paper_of
+from autograder.model.row import Status
 from autograder.report.marking_figures import marking_figures, papers
 from autograder.report.prose import prose
-from autograder.store.facts import Flag, Mark
+from autograder.store.facts import Flag, Item, Mark
 
 Data = dict[str, Any]
 
@@ -65,7 +66,13 @@ class Desk:
             }
             for each in marking_figures(self.ledger)
         ]
-        return {"questions": questions} | self.flags()
+        ungraded = [
+            {"assignment": each.row.assignment, "student": each.row.student, "who": each.row.who}
+            | {"status": each.row.status}
+            for each in self.ledger.standings
+            if not each.answers and each.row.status not in (Status.GRADED, Status.EXCUSED)
+        ]
+        return {"questions": questions, "ungraded": ungraded} | self.flags()
 
     def flags(self) -> Data:
         """Also work with a refused override, which no question's queue would show."""
@@ -73,7 +80,7 @@ class Desk:
             paper.answers[0].attempt
             for paper in papers(self.ledger, self.ledger.filing.cases)
             if paper.is_flagged
-            or any(a.dispute or a.is_outdated for a in paper.answers if not a.question.by_hand)
+            or any(a.disputes or a.is_outdated for a in paper.answers if not a.question.by_hand)
         ]
         found.sort(key=lambda attempt: (attempt.assignment, attempt.folder))
         return {"flags": [{"id": each.id, "assignment": each.assignment} for each in found]}
@@ -107,12 +114,11 @@ class Desk:
         answer = stack[0]
         paper = self._paper(answer.attempt.id)
         hide = self._disguise(paper)
-        card = _mark(answer, hide) | reading.work(self.folder, paper, hide, answer.question)
+        card = self._mark(answer, hide) | reading.work(self.folder, paper, hide, answer.question)
         card |= {"attempts": [each.attempt.id for each in stack], "flagged": paper.is_flagged}
-        dispute = answer.dispute
-        earlier = (
-            dispute if dispute and dispute.refused == "changed" else answer.waiting and answer.mark
-        )
+        card["raised"] = [_flag(flag, hide) for flag in paper.raised]
+        stale = (mark for mark in answer.disputes if mark.refused == "changed")
+        earlier = next(stale, answer.mark if answer.waiting else None)
         old = earlier and self.ledger.filing.attempts.get(earlier.read)
         if old and old.id != answer.attempt.id:
             card["difference"] = reading.difference(self.folder, self.ledger, old, answer, hide)
@@ -121,17 +127,19 @@ class Desk:
     def paper(self, attempt: int) -> Data:
         paper = self._paper(attempt)
         id_ = paper.answers[0].attempt.id
-        remark = paper.raised[-1] if paper.raised else paper.clearing
         return reading.work(self.folder, paper, self._disguise(paper), None) | {
             "id": id_,
             "assignment": paper.case.assignment,
             "who": _who(paper),
             "flagged": paper.is_flagged,
             "version": flag_version(paper),
-            "remark": remark and _flag(remark),
+            "student": paper.case.student,
+            "raised": [_flag(flag, str) for flag in paper.raised],
+            "clearing": paper.clearing and _flag(paper.clearing, str),
+            "final": paper.override and paper.override.score,
             "questions": [
                 _heading(answer)
-                | _mark(answer, str)
+                | self._mark(answer, str)
                 | {
                     "attempts": [id_],
                     "byHand": answer.question.by_hand,
@@ -140,6 +148,23 @@ class Desk:
                 }
                 for answer in paper.answers
             ],
+        }
+
+    def _mark(self, answer: Answer, hide: Callable[[str], str]) -> Data:
+        # An upgraded folder has one mark on each of the attempts that it was carried to.
+        history = {(mark.time, mark.judgement, mark.score): mark for mark in answer.history}
+        return {
+            "moment": self.ledger.facts.last_id,
+            "version": answer.question.answer_digest,
+            "judgement": answer.judgement.model_dump(),
+            "state": answer.state,
+            "waiting": answer.waiting,
+            "score": answer.given,
+            "automatic": answer.question.score,
+            "extraCredit": answer.mark and answer.mark.extra_credit,
+            "marker": answer.marker,
+            "disputes": [_told(mark, str) for mark in answer.disputes],
+            "history": [_told(mark, hide) for mark in history.values()],
         }
 
     def _paper(self, attempt: int) -> Standing:
@@ -169,34 +194,23 @@ def _who(paper: Standing) -> str:
 
 
 def _rubric(rubric: Rubric) -> list[Data]:
+    """Those that the course has dropped come last, since they show only where they were given."""
+
+    def is_dropped(item: Item) -> bool:
+        return item.wording.retired and not (item.shipped or item.edits)
+
     return [
-        {"id": key, "wording": item.wording.model_dump(), "html": prose(item.wording.text)}
-        for key, item in rubric.items()
+        {"id": item.key, "wording": item.wording.model_dump(), "html": prose(item.wording.text)}
+        | {"edits": list(item.edits.items()), "dropped": is_dropped(item)}
+        for item in sorted(rubric.values(), key=is_dropped)
     ]
-
-
-def _mark(answer: Answer, hide: Callable[[str], str]) -> Data:
-    dispute = answer.dispute
-    # An upgraded folder has one mark on each of the attempts that it was carried to.
-    history = {(mark.time, mark.judgement, mark.score): mark for mark in answer.history}
-    return {
-        "version": answer.question.answer_digest,
-        "judgement": answer.judgement.model_dump(),
-        "state": answer.state,
-        "waiting": answer.waiting,
-        "score": answer.given,
-        "automatic": answer.question.score,
-        "extraCredit": answer.mark and answer.mark.extra_credit,
-        "marker": answer.marker,
-        "dispute": dispute and _told(dispute, str) | {"judgement": dispute.judgement.model_dump()},
-        "history": [_told(mark, hide) for mark in history.values()],
-    }
 
 
 def _told(mark: Mark, hide: Callable[[str], str]) -> Data:
     told = mark.model_dump(mode="json", include={"author", "time", "score", "cause", "refused"})
-    return told | {"comment": hide(mark.judgement.comment)}
+    judgement = mark.judgement.model_dump() | {"comment": hide(mark.judgement.comment)}
+    return told | {"judgement": judgement}
 
 
-def _flag(flag: Flag) -> Data:
-    return flag.model_dump(mode="json", include={"author", "time", "comment"})
+def _flag(flag: Flag, hide: Callable[[str], str]) -> Data:
+    return {"author": flag.author, "comment": hide(flag.comment)}

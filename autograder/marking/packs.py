@@ -12,10 +12,17 @@ from pydantic import BaseModel, ValidationError
 from autograder.commands.term import Term
 from autograder.grades.answers import Answer
 from autograder.grades.ledger import Ledger
-from autograder.marking.changes import Change, ItemChange, MarkChange, Outcome, apply
+from autograder.marking.changes import (
+    Change,
+    ItemChange,
+    MarkChange,
+    Outcome,
+    VerdictChange,
+    apply_to_each,
+)
 from autograder.model.errors import GraderError
-from autograder.report.marking_figures import marking_figures
-from autograder.store.facts import Share
+from autograder.report.marking_figures import marking_figures, packed_for
+from autograder.store.facts import Mark, Share
 
 _NAME = re.compile(r"\w[\w .'-]{0,59}")
 _LARGEST_FILE = 50 * 2**20
@@ -41,24 +48,40 @@ def marker_names(text: str) -> list[str]:
     return names
 
 
-def write_packs(term: Term, markers: Sequence[str], folder: Path) -> Iterator[str]:
-    """Every marker gets a like share of every question, so that their averages can be compared."""
+def write_packs(
+    term: Term, markers: Sequence[str], folder: Path, *, afresh: bool = False
+) -> Iterator[str]:
+    """Every marker gets a like share of every question, so that their averages can be compared.
+
+    An answer that is in someone's pack stays theirs, since they may have marked it already.
+    """
     from autograder.marking.desk import Desk, stacks
     from autograder.marking.page import render_page
 
     desk, turns, outputs = Desk(term), cycle(markers), term.outputs()
     outputs.check(*(folder / f"{marker}.html" for marker in markers))
-    dealt: dict[str, dict[object, list[list[Answer]]]] = {m: defaultdict(list) for m in markers}
+    holders = {} if afresh else packed_for(desk.ledger)
+    spelled = {marker.casefold(): marker for marker in markers}
+    dealt: dict[str, dict[object, list[list[Answer]]]] = defaultdict(lambda: defaultdict(list))
     for question in marking_figures(desk.ledger):
         for stack in stacks([a for a in question.answers if a.state in ("unmarked", "outdated")]):
-            dealt[next(turns)][question.place].append(stack)
-    if not any(dealt.values()):
+            held = (holders.get((answer.attempt.id, question.place.cell)) for answer in stack)
+            holder = next(filter(None, held), None) or next(turns)
+            dealt[spelled.get(holder.casefold(), holder)][question.place].append(stack)
+    if not dealt:
         raise GraderError("No written answer awaits a mark, so there is nothing to pack.")
 
-    for marker, questions in dealt.items():
+    for marker in dict.fromkeys([*markers, *dealt]):
+        questions = dealt[marker]
         theirs = [stack for found in questions.values() for stack in found]
+        if marker not in markers:
+            yield f"{len(theirs)} stay in {marker}'s pack. Add --afresh to deal those out too."
+            continue
         cards = [desk.card_of(stack) | {"place": stack[0].place} for stack in theirs]
-        pack = {"queues": list(map(desk.queue_of, questions.values())), "cards": cards}
+        # Their browser still holds what was merged, and must not show it over this pack.
+        merged = (m.serial for m in desk.ledger.facts.of(Mark) if m.writer == f"pack:{marker}")
+        queues = list(map(desk.queue_of, questions.values()))
+        pack = {"queues": queues, "cards": cards, "merged": max(merged, default=0)}
         setup = {"gradebook": term.identity(), "marker": marker, "pack": pack}
         outputs.write(path := folder / f"{marker}.html", render_page(setup))
         for found in questions.values():
@@ -94,26 +117,31 @@ def merge(term: Term, paths: Sequence[Path]) -> Iterator[str]:
         # A mark may use an item that the same file adds.
         ordered = sorted(changes, key=lambda c: (not isinstance(c, ItemChange), c.serial))
         with term.record.transaction():
-            outcomes = [(change, apply(term, change)) for change in ordered]
-        counts = Counter(outcome for _, outcome in outcomes)
+            outcomes = [
+                (change, read, outcome)
+                for change in ordered
+                for read, outcome in apply_to_each(term, change).items()
+            ]
+        counts = Counter(outcome for *_, outcome in outcomes)
         refused = sum(counts[outcome] for outcome in _REFUSALS)
         yield (
             f"{path.name}: {counts['saved']} taken in, {counts['repeated']} known already, "
             f"{refused} not applied."
         )
-        for change, outcome in outcomes:
+        for change, read, outcome in outcomes:
             if outcome in _REFUSALS:
-                yield f"  Not applied: {_described(term, change)}; {_REFUSALS[outcome]}."
+                yield f"  Not applied: {_described(term, change, read)}; {_REFUSALS[outcome]}."
             elif outcome == "saved" and isinstance(change, ItemChange):
-                yield f"  For everyone: {_described(term, change)}."
+                yield f"  For everyone: {_described(term, change, read)}."
 
 
-def _described(term: Term, change: Change) -> str:
+def _described(term: Term, change: Change, read: int) -> str:
     if isinstance(change, ItemChange):
         wording = change.wording
         return f"{change.author}'s item “{wording.text}”, worth {wording.points:g}"
-    holding = term.ledger().filing.by_attempt
-    students = [case.student for id_ in change.attempts for case in holding.get(id_, [])]
+    if isinstance(change, VerdictChange):
+        return f"{change.author}'s final mark or reply on {change.assignment} for {change.student}"
+    students = [case.student for case in term.ledger().filing.by_attempt.get(read, [])]
     whose = ", ".join(students) or "work that was removed"
     what = f"mark on {change.place.assignment}" if isinstance(change, MarkChange) else "flag"
     return f"{change.author}'s {what} for {whose}"

@@ -5,7 +5,9 @@ from typing import Any
 from autograder.report.pages import script, template
 
 # They share one scope.
-_SCRIPTS = "dom outbox source marks editor rubric panel work question paper overview main".split()
+_SCRIPTS = """
+    dom outbox undo source marks editor rubric panel work question paper student overview main
+""".split()
 
 
 def render_page(setup: dict[str, Any]) -> bytes:

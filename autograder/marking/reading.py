@@ -102,7 +102,7 @@ def work(
             "failed": [title for title, _ in failed],
             "mistakes": list(dict.fromkeys(mistake for _, mistake in failed if mistake)),
         },
-        "files": list(_files(folder, attempt, hide)),
+        "files": list(files(folder, attempt, hide)),
     }
 
 
@@ -119,7 +119,7 @@ def _macros() -> Any:
     return template("parts.html", __package__).module
 
 
-def _files(folder: GradingFolder, attempt: Attempt, hide: Disguise) -> Iterator[dict[str, str]]:
+def files(folder: GradingFolder, attempt: Attempt, hide: Disguise) -> Iterator[dict[str, str]]:
     """Pictures and plain text are shown. Anything else can only be saved, so it cannot run."""
     sent = folder.submission(attempt)
     kept = {name: path for name, path in sent.extras.items() if path.is_file()}

@@ -10,17 +10,22 @@ import socket
 import sqlite3
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from jupyter_core.paths import jupyter_runtime_dir, secure_write
 from jupyter_server.auth import AllowAllAuthorizer, IdentityProvider
 from jupyter_server.base.handlers import JupyterHandler
-from pydantic import BaseModel, Json, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, Json, TypeAdapter, ValidationError
 from tornado import httpserver, netutil, web
 
 from autograder.commands.term import Term
 from autograder.course.folder import Course
 from autograder.grades.answers import Place
-from autograder.grades.policy import Policy
+from autograder.grades.policy import Policy, load_policy
+from autograder.lms.nbgrader import with_late_plugin
+from autograder.marking import students
 from autograder.marking.changes import AttemptId, Change, apply
 from autograder.marking.desk import Desk, Missing
 from autograder.marking.page import render_page
@@ -28,7 +33,7 @@ from autograder.marking.publisher import Publisher
 from autograder.model.errors import GraderError
 from autograder.report.signpost import write_signpost
 from autograder.store.facts import user_name
-from autograder.store.folder import GradingFolder
+from autograder.store.folder import GradingFolder, digest
 from autograder.store.record import open_record
 
 _LOOPBACK = "127.0.0.1"
@@ -67,6 +72,8 @@ class _Query(BaseModel):
     place: Json[Place] = Place("", "", "")
     attempts: Json[list[AttemptId]] = [0]
     marker: str = ""
+    assignment: str = ""
+    student: str = ""
 
 
 class _Data(_Handler):
@@ -83,10 +90,22 @@ class _Data(_Handler):
                 "queue": lambda: desk.queue(asked.place, asked.marker),
                 "card": lambda: desk.card(asked.place, asked.attempts),
                 "paper": lambda: desk.paper(asked.attempts[0]),
+                "find": lambda: students.find(desk.ledger, asked.student),
+                "student": lambda: students.student(
+                    self._with_policy(), asked.assignment, asked.student
+                ),
             }
             self._answer(answers[kind]())
         except (Missing, LookupError, ValidationError):
             self.send_error(404)
+        except GraderError as error:
+            self._answer({"error": str(error)})
+
+    def _with_policy(self) -> Term:
+        """Marking needs no late policy. A student's total does, as the file now has it."""
+        course = self.term.course
+        policy = with_late_plugin(load_policy(course.deadlines_file), course)
+        return replace(self.term, policy=policy)
 
     @web.authenticated
     def post(self, _: str) -> None:
@@ -120,7 +139,7 @@ class _Plain(web.RequestHandler):
         self.finish(self._answer[1])
 
 
-def application(term: Term, token: str, publisher: Publisher) -> web.Application:
+def application(term: Term, token: str, secret: str, publisher: Publisher) -> web.Application:
     quiet = logging.Logger("marking", logging.ERROR)
     identity = IdentityProvider(log=quiet, token=token, cookie_options={"path": "/"})
     no_token = "Open the address that `autograder mark` printed, with its token."
@@ -136,7 +155,7 @@ def application(term: Term, token: str, publisher: Publisher) -> web.Application
         routes,
         base_url="/",
         login_url="/login",
-        cookie_secret=secrets.token_bytes(32),
+        cookie_secret=secret,
         xsrf_cookies=True,
         headers=_HEADERS,
         identity_provider=identity,
@@ -149,25 +168,60 @@ def application(term: Term, token: str, publisher: Publisher) -> web.Application
     )
 
 
-def _bind(port: int, folder: GradingFolder) -> list[socket.socket]:
-    """A browser keeps unsent marks by the port, so a folder has the same one whenever it can."""
-    if not port:
-        with contextlib.suppress(OSError):
-            return netutil.bind_sockets(20_000 + zlib.crc32(bytes(folder.root)) % 10_000, _LOOPBACK)
+class _Door(BaseModel):
+    """What a folder's server keeps between runs, so that an open page finds it again.
+
+    A browser keeps unsent marks by the port, and the secret signs its cookie.
+    """
+
+    port: int
+    secret: str = Field(default_factory=lambda: secrets.token_hex(32), min_length=64)
+
+
+def _open_door(
+    folder: GradingFolder, port: int, warn: Callable[[str], None]
+) -> tuple[list[socket.socket], str]:
+    """The sockets and the secret. The file is the user's alone, beside Jupyter's own secret."""
+    path = Path(jupyter_runtime_dir(), f"autograder-mark-{digest(str(folder.root))}.json")
     try:
-        return netutil.bind_sockets(port, _LOOPBACK)
-    except OSError as error:
-        raise GraderError(f"Port {port} cannot be used: {error.strerror}.") from None
+        door = _Door.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        door = _Door(port=20_000 + zlib.crc32(bytes(folder.root)) % 10_000)
+    door.port = port or door.port
+    for tried in [port] if port else range(door.port, min(door.port + 20, 2**16)):
+        try:
+            sockets = netutil.bind_sockets(tried, _LOOPBACK)
+            break
+        except OSError as error:
+            cause = error.strerror
+    else:
+        raise GraderError(f"Port {door.port} cannot be used: {cause}.")
+    if tried != door.port:
+        warn(
+            f"Port {door.port} is taken, so this is at {tried}. If marks wait in a page at "
+            f'{door.port}, press "Save my marks" there, and give that file to --merge.'
+        )
+    with contextlib.suppress(OSError, RuntimeError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with secure_write(str(path)) as file:
+            file.write(door.model_dump_json())
+    return sockets, door.secret
 
 
-def serve(folder: GradingFolder, course: Course, port: int, ready: Callable[[str], None]) -> None:
-    """Until interrupted. `ready` is given the address; port 0 takes one that is free."""
-    sockets, token = _bind(port, folder), secrets.token_hex(24)
+def serve(
+    folder: GradingFolder,
+    course: Course,
+    port: int,
+    ready: Callable[[str], None],
+    warn: Callable[[str], None],
+) -> None:
+    """Until interrupted. `ready` is given the address; port 0 is the one that was used last."""
+    (sockets, secret), token = _open_door(folder, port, warn), secrets.token_hex(24)
     address = f"http://{_LOOPBACK}:{sockets[0].getsockname()[1]}/"
     publisher = Publisher(folder.root, course.root)
 
     async def run(term: Term) -> None:
-        httpserver.HTTPServer(application(term, token, publisher)).add_sockets(sockets)
+        httpserver.HTTPServer(application(term, token, secret, publisher)).add_sockets(sockets)
         write_signpost(folder, address)
         ready(f"{address}?token={token}")
         await asyncio.Event().wait()

@@ -51,6 +51,14 @@ def _section(name: str, standings: list[Standing]) -> _Section:
     )
 
 
+def _fragment(standing: Standing) -> str:
+    """Where the marking page has it."""
+    case = standing.case
+    if case.attempt and standing.answers:
+        return f"paper/{case.attempt.id}"
+    return "/".join(quote(os.fsencode(part), "") for part in ("student", *case.key[::-1]))
+
+
 def render_report(
     folder: GradingFolder,
     standings: Sequence[Standing],
@@ -82,11 +90,7 @@ def render_report(
         link=link,
         fewest=statistics.FEWEST_TO_CORRELATE,
         marking=marking,
-        to_mark={
-            s.case.key: f"{folder.signpost.name}#paper/{s.case.attempt.id}"
-            for s in standings
-            if s.case.attempt and s.answers
-        },
+        to_mark={s.case.key: f"{folder.signpost.name}#{_fragment(s)}" for s in standings},
         signpost=folder.signpost.name,
         script=script("report.js"),
     )

@@ -63,7 +63,7 @@ def marking_figures(ledger: Ledger) -> list[Marking]:
         rubric, question = answers[0].rubric, answers[0].question
         counts = [(item, sum(key in each for each in marked)) for key, item in rubric.items()]
         items = [(item, count) for item, count in counts if count or item.is_expected]
-        markers, disputed = _progress(answers, shares), sum(bool(a.dispute) for a in answers)
+        markers, disputed = _progress(answers, shares), sum(bool(a.disputes) for a in answers)
         about = (place, question.title, question.points)
         figures.append(Marking(*about, answers, len(marked), items, markers, disputed))
     return figures

@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from autograder.report.prose import prose
 
@@ -44,4 +45,10 @@ def _environment(package: str) -> Environment:
     )
     environment.filters["number"] = lambda value: f"{round(value, 2):g}"
     environment.filters["prose"] = lambda text: prose(text, breaks=True)
+    environment.filters["ticks"] = _with_code
     return environment
+
+
+def _with_code(text: str) -> Markup:
+    """Plain text, in which only backticks mean something."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))

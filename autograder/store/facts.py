@@ -62,6 +62,12 @@ class Closing(Fact, frozen=True):
     closed: bool
 
 
+class Book(Fact, frozen=True):
+    """Where the sections that hints cite can be read, from now on."""
+
+    links: dict[str, str]
+
+
 class Wording(BaseModel, frozen=True):
     points: float = Field(allow_inf_nan=False)
     text: str = Field(min_length=1, max_length=2_000)
@@ -264,6 +270,10 @@ class Mark(Decision, frozen=True):
     shared_with: str = ""
     """The topic of identical answers, if it is meant for them too."""
     refused: Literal["conflict", "changed"] | None = None
+    is_unaware: bool = False
+    """Its marker had not seen another's refused mark, so it settles no dispute."""
+    reopens: bool = False
+    """It undoes the settling of a dispute."""
 
     def topic(self) -> str:
         return self.shared_with
@@ -276,6 +286,8 @@ class Flag(Decision, frozen=True):
     comment: str = ""
     seen: str = ""
     """For a clearing: the digest of the work, and of the grader's reasons to flag it."""
+    undoes: int = 0
+    """The serial number of its writer's flag that it takes back. It then does nothing else."""
 
 
 class Share(Fact, frozen=True):
@@ -297,6 +309,16 @@ class Override(Fact, frozen=True):
     score: float | None
     """None takes an earlier override back."""
     reason: str
+
+
+class Reply(Fact, frozen=True):
+    """A word to one student about the whole assignment, as after a regrade request."""
+
+    assignment: str
+    student: str
+    work: str
+    """The work that counted then, if any. Other work ends the reply."""
+    text: str
 
 
 class Delivery(NamedTuple):

@@ -105,6 +105,11 @@ class Marker:
     def open_paper(self, course, student, name="double"):
         self.visit(f"paper/{course.attempt(student, name)}")
 
+    def find(self, text):
+        self.press("s")
+        self.page.keyboard.type(text)
+        self.press("Enter")
+
     def type(self, text):
         for key in text:
             self.page.keyboard.press({"\t": "Tab", "\n": "Enter"}.get(key, key))

@@ -1,8 +1,26 @@
 """The server dies at the worst moment."""
 
+import socket
+
 from playwright.sync_api import expect
 
 from tests.marking.markers import MarkedCourse, eventually, served
+
+
+def test_an_open_page_delivers_by_itself_when_the_server_is_back(marker, tmp_path):
+    course = MarkedCourse(tmp_path)
+    course.send("one")
+    course.run("grade in")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with served(tmp_path, "--port", port) as server:
+        ada = marker(server.address, "ada")
+        ada.open(course, "one")
+    ada.type("12")
+    expect(ada.status).to_have_text("Not saved: 1 change")
+    with served(tmp_path):
+        ada.saved()
+    assert course.grades() == {"one": 9}
 
 
 def test_no_mark_is_lost_with_the_server(marker, tmp_path):

@@ -7,8 +7,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from autograder.marking.packs import MarksFile
 from tests.firefox import firefox
 from tests.marking.markers import RUBRIC, MarkedCourse, served
+from tests.records import mark_change, reading
 
 IDS = [str(id_) for id_ in range(70_001, 70_007)]
 
@@ -108,6 +110,48 @@ def test_the_courses_rubric_may_change_under_the_marks(marker, course):
     course.run("grade in")
     assert [course.grades()[student] for student in (first, second)] == [8.5, 6.5]
     assert "You test a negative" in course.feedback(second).split("A full answer")[0]
+
+
+def test_a_second_pack_has_todays_points_and_nobody_elses_answers(marker, course):
+    ada = marker(pack(course, "ada"))
+    (first,) = mark_all(ada, "3")
+    ada.click("Edit item 1")
+    ada.page.get_by_label("Points").fill("1")
+    ada.press("Enter")
+    ada.save_file(course.root / "ada.json")
+    course.run("mark --merge ada.json")
+    course.write("source/double/questions.toml", RUBRIC.replace("points = 2", "points = 3"))
+    said = course.run("mark --pack cy,Ada -o again") + course.run("mark --pack ada -o packs")
+    assert re.findall(r"(\w+).html, with (\d)", said) == [("cy", "0"), ("Ada", "2"), ("ada", "2")]
+    assert "3 stay in ben's pack" in said
+
+    ada.page.goto("about:blank")
+    ada.page.goto(pack(course, "ada"))
+    ada.ready()
+    expect(ada.page.locator("main")).to_contain_text("0 of 2 marked")
+    (second,) = mark_all(ada, "1")
+    ada.press("ArrowLeft")
+    expect(ada.box).to_have_value("3")
+    ada.save_file(course.root / "ada.json")
+    course.run("mark --merge ada.json")
+    assert [course.stored(student)[0] for student in (first, second)] == [1, 3]
+    assert "with 4 to mark" in course.run("mark --pack cy -o again --afresh")
+
+
+def test_merging_says_not_applied_only_of_the_twin_whose_work_changed(course):
+    for id_ in IDS[:2]:
+        hand_in(course, id_, "The same words.", serial=2)
+    course.run("grade in")
+    change = mark_change(course.standing(IDS[0]).answers[-1], 3)
+    change.attempts = [course.attempt(id_) for id_ in IDS[:2]]
+    with reading(course.grading) as term:
+        file = MarksFile(format="autograder-marks-1", gradebook=term.identity(), changes=[change])
+    course.write("marks.json", file.model_dump_json())
+    hand_in(course, IDS[1], "Second thoughts.", serial=3)
+    course.run("grade in")
+    said = course.run("mark --merge marks.json")
+    assert "1 taken in, 0 known already, 1 not applied" in said
+    assert (IDS[0] in said, IDS[1] in said, course.grades()[IDS[0]]) == (False, True, 9)
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,7 @@ def test_paging_past_an_answer_erases_nothing_and_a_rival_mark_is_shown(marker, 
     ada.type("3")
     ada.saved()
     ben.type("0")
+    ben.click("Look at it")
     expect(ben.warning).to_contain_text("Not applied: ben's 0. Meanwhile, ada had given 4.")
     expect(ben.status).to_contain_text("Not saved")
     ben.type("1")
@@ -119,6 +120,7 @@ def test_a_changed_answer_awaits_a_mark_and_one_that_nobody_read_gets_none(marke
     assert "earlier work" not in course.row("blanked")["note"]
 
     ben.type("123")
+    ben.click("Look at it")
     expect(ben.warning).to_contain_text("The student's work has changed since it was read.")
     expect(ben.answer).to_have_text("Words of another kind.")
     expect(ben.page.locator("ins")).to_have_text("another kind.")

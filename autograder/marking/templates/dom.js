@@ -21,6 +21,7 @@ const signed = (value) => (value < 0 ? `−${number(-value)}` : `+${number(value
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+const linkTo = (...parts) => `#${present(parts).map(encodeURIComponent).join("/")}`;
 const keyHint = (key) => [" ", h("kbd", { "aria-hidden": "true" }, key)];
 const button = (kind, words, onclick, key) =>
   h(`button${kind}`, { type: "button", onclick }, words, key && keyHint(key));

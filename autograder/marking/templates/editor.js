@@ -37,8 +37,13 @@ function markBox(mark, label) {
     mark.isTouched = true;
     say("press Enter");
   };
-  input.onblur = commit;
-  input.onfocus = () => input.select();
+  // After a look at another window, typing goes on where it stopped.
+  let isAway = false;
+  input.onblur = () => {
+    isAway = document.activeElement === input;
+    commit();
+  };
+  input.onfocus = () => isAway || input.select();
   input.addEventListener("keydown", (event) => event.key === "Escape" && show());
   show();
   const commitOrFocus = () => {
@@ -66,7 +71,7 @@ const quoted = (comment) => (comment ? ` (“${comment}”)` : "");
 
 /** Empty unless the mark awaits a decision. `after` runs when one has been made. */
 function warning(mark, after) {
-  const { dispute, marker: giver, score, judgement } = mark.data;
+  const { disputes, marker: giver, score, judgement } = mark.data;
   const choice = (kind, words, action, key) => button(kind, words, () => after(action()), key);
   const notice = (words, ...buttons) =>
     h("div.notice", { tabIndex: -1, role: "group", "aria-label": "Warning" }, [
@@ -79,25 +84,30 @@ function warning(mark, after) {
       score > mark.points
         ? `The question is now worth ${number(mark.points)}, and ${giver} gave ${number(score)}.`
         : `This answer has changed since ${giver} gave it ${number(score)}.`;
-    const keep = choice("", `Keep ${number(Math.min(score, mark.points))}`, () => mark.decide({}));
+    const keep = choice("", `Keep ${number(Math.min(score, mark.points))}`, () => mark.keep());
     if (mark.shared) keep.append(...keyHint("K"));
     return notice(`${why} It awaits a mark.`, keep);
   }
   if (mark.state !== "disputed") return null;
-  const theirs = `${dispute.author}'s ${dispute.score === null ? "comment" : number(dispute.score)}`;
-  const why =
-    dispute.refused === "changed"
-      ? "The student's work has changed since it was read."
-      : `Meanwhile, ${giver || "someone"} had given ${scoreWords(score)}${quoted(judgement.comment)}.`;
-  const use = () =>
-    dispute.score === null ? mark.comment(dispute.comment) : mark.decide(dispute.judgement);
+  const theirs = (rival) => `${rival.author}'s ${rival.score === null ? "comment" : number(rival.score)}`;
+  const why = disputes.some(({ refused }) => refused === "changed")
+    ? "The student's work has changed since it was read."
+    : `Meanwhile, ${giver || "someone"} had given ${scoreWords(score)}${quoted(judgement.comment)}.`;
+  const use = (rival) => () =>
+    rival.score === null ? mark.comment(rival.judgement.comment) : mark.adopt(rival.judgement, rival.score);
   const stands = score === null || mark.data.waiting ? "Discard it" : `Keep ${number(score)}`;
+  const refused = disputes.map((rival) => theirs(rival) + quoted(rival.judgement.comment));
   return notice(
-    `Not applied: ${theirs}${quoted(dispute.comment)}. ${why}`,
+    `Not applied: ${refused.join("; ")}. ${why}`,
     choice("", stands, () => mark.comment(judgement.comment)),
-    choice("", `Use ${theirs}`, use),
+    disputes.map((rival) => choice("", `Use ${theirs(rival)}`, use(rival))),
   );
 }
+
+const flagReasons = ({ reasons, raised }) => [
+  ...reasons,
+  ...raised.map(({ author, comment }) => `${author} flagged it${comment ? `: ${comment}` : "."}`),
+];
 
 function historyOf({ history }) {
   // A marker's run of small steps is told as its last.
@@ -105,7 +115,7 @@ function historyOf({ history }) {
     next && !entry.refused && !next.refused && !next.cause && entry.author === next.author &&
     Date.parse(next.time) - Date.parse(entry.time) < 60_000;
   const entries = history.filter((entry, at) => !isStep(entry, history[at + 1]));
-  const line = ({ author, score, time, cause, refused, comment }) => {
+  const line = ({ author, score, time, cause, refused, judgement: { comment } }) => {
     const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     const remarks = present([when, cause, refused && "not applied"]).join(", ");
     return h("li", {}, `${author}: ${scoreWords(score)}${quoted(comment)} `, h("small", {}, remarks));
@@ -113,13 +123,13 @@ function historyOf({ history }) {
   return entries.length ? h("div.history", {}, fold("History", false, h("ol", {}, entries.map(line)))) : null;
 }
 
-function askFlag(attempts, after) {
+function askFlag(attempts, data, after) {
   const reason = h("input", { autocomplete: "off" });
   ask({
     title: "Flag this submission",
     fields: h("label", {}, "Why? The student does not see this.", reason),
     verb: "Flag",
-    submit: () => setFlag(attempts, true, reason.value.trim()),
+    submit: () => setFlag(attempts, data, true, reason.value.trim()),
     after,
   });
 }

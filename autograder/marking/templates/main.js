@@ -3,12 +3,14 @@ let view = null;
 let turn = 0;
 let lastKind = "";
 
-function viewOf(hash) {
+function viewOf(hash, isSeeking) {
   const [kind, ...rest] = hash.slice(1).split("/").map(decodeURIComponent);
   // Each kind of view may have changed what another had fetched.
   if (kind !== lastKind && !outbox.trouble) cache.clear();
   lastKind = kind;
-  if (kind === "answer") return questionView(rest.slice(0, 3), Number(rest[3] ?? 0));
+  if (kind === "answer") return questionView(rest.slice(0, 3), Number(rest[3] ?? 0), isSeeking);
+  if (kind === "find") return findView(rest[0]);
+  if (kind === "student") return studentView(...rest);
   return kind === "paper" ? paperView(Number(rest[0])) : overviewView();
 }
 
@@ -19,13 +21,14 @@ function failureView(error) {
   return { element, title: error.message, focus: () => again.focus() };
 }
 
-async function reload() {
+/** `seeking` says that the marker wants an answer that awaits them, rather than this very one. */
+async function reload({ seeking = false } = {}) {
   const mine = ++turn;
   // A key that is pressed while the next answer loads must not land on this one.
   view?.mayLeave?.();
   view = null;
   $("main").inert = true;
-  const next = await Promise.resolve(location.hash).then(viewOf).catch(failureView);
+  const next = await Promise.resolve(location.hash).then((hash) => viewOf(hash, seeking)).catch(failureView);
   if (mine !== turn) return;
   view = next;
   outbox.draft = "";
@@ -46,15 +49,16 @@ function rename(from, to) {
   history.replaceState(null, "", to);
 }
 
-function go(hash) {
-  history.pushState(null, "", hash);
-  reload();
+function go(hash, options) {
+  if (hash !== location.hash) history.pushState(null, "", hash || "#");
+  reload(options);
 }
 
 /** The shortcut that a key press means, given where the focus is. */
 function shortcut(event) {
   const { key, target, ctrlKey, metaKey, altKey } = event;
-  if (altKey || event.isComposing || $("dialog[open]") || target.id === "marker") return null;
+  if (altKey || event.isComposing || $("dialog[open]") || target.matches("header input")) return null;
+  if ((ctrlKey || metaKey) && key === "z" && !target.matches("textarea, input:not([type=checkbox])")) return key;
   if (ctrlKey || metaKey) return { Enter: "Enter", ".": "ArrowRight", ",": "ArrowLeft" }[key];
   if (key === "Escape") return key;
   if (target.matches("textarea")) return null;
@@ -66,19 +70,21 @@ function shortcut(event) {
   return digit || (key.length === 1 ? key.toLowerCase() : key);
 }
 
+const EVERYWHERE = {
+  "?": () => $("#keys").showModal(),
+  z: () => undoing.undo(),
+  s: () => $("#find input").focus(),
+};
+
 document.addEventListener("keydown", (event) => {
   const key = shortcut(event);
-  const action = key === "?" ? () => $("#keys").showModal() : key && view?.keys?.[key];
+  const action = key && (EVERYWHERE[key] ?? view?.keys?.[key]);
   if (!action) return;
   event.preventDefault();
   if (!event.repeat || key.startsWith("Arrow")) action();
 });
 
-outbox.onRefusal = (change) => {
-  cache.clear();
-  if (view?.concerns?.(change)) reload();
-};
-addEventListener("hashchange", reload);
+addEventListener("hashchange", () => reload());
 addEventListener("beforeunload", (event) => {
   view?.mayLeave?.();
   const isAtRisk = isPack ? !storage.works && outbox.unfiled() : outbox.waiting.size;
@@ -93,7 +99,15 @@ $("#marker").oninput = () => storage.set("marker", marker());
 $("#save-file").onclick = () => {
   if (view?.mayLeave?.() ?? true) outbox.saveFile();
 };
-$("#help").onclick = () => $("#keys").showModal();
+$("#help").onclick = EVERYWHERE["?"];
+$("#undo").onclick = EVERYWHERE.z;
+$("#find").hidden = isPack;
+$("#find input").onkeydown = ({ key, target }) => {
+  if (key === "Escape") view?.focus();
+  if (key !== "Enter" || !target.value.trim() || view?.mayLeave?.() === false) return;
+  go(linkTo("find", target.value));
+  target.value = "";
+};
 outbox.restore();
 outbox.send();
 reload();

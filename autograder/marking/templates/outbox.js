@@ -29,12 +29,11 @@ const outbox = {
   waiting: new Map(), // By the name under which each is stored.
   latest: new Map(), // By what each is about. These stay when they have been saved.
   problems: new Map(),
-  serial: 0,
+  serial: setup.pack?.merged ?? 0,
   draft: "", // Why what is in a box has not been taken.
   trouble: "",
   sending: null,
   timer: 0,
-  onRefusal: () => {},
 
   restore() {
     for (const name of storage.use(Object.keys) ?? []) {
@@ -46,7 +45,9 @@ const outbox = {
   hold(name, change) {
     this.waiting.set(name, change);
     this.serial = Math.max(this.serial, change.serial);
-    if (!(this.latest.get(change.key)?.serial > change.serial)) this.latest.set(change.key, change);
+    // What was merged before this pack was made is in its data, or has been overtaken.
+    const newest = Math.max(this.latest.get(change.key)?.serial ?? 0, (setup.pack?.merged ?? 0) + 1);
+    if (change.serial >= newest) this.latest.set(change.key, change);
   },
 
   /** This page's own change to something, unless data fetched at `since` has it already. */
@@ -56,8 +57,6 @@ const outbox = {
   },
 
   put(change, delay = 0) {
-    const name = `${shelf}change/${writer}/${change.key}`;
-    const earlier = this.waiting.get(name);
     Object.assign(change, {
       writer,
       author: marker(),
@@ -65,8 +64,9 @@ const outbox = {
       time: new Date().toISOString(),
       link: location.hash,
     });
-    // It takes the place of one that is still unsent, and so starts from what that one saw.
-    if (earlier && earlier.version === change.version) change.seen = earlier.seen;
+    // A mark or an item takes the place of one that is still unsent. The others each count.
+    const own = ["mark", "item"].includes(change.kind) ? "" : `/${change.serial}`;
+    const name = `${shelf}change/${writer}/${change.key}${own}`;
     this.hold(name, change);
     for (const [key, { change: refused }] of this.problems) {
       if (refused.kind === change.kind && refused.link === change.link) this.problems.delete(key);
@@ -74,11 +74,12 @@ const outbox = {
     storage.use((stored) => stored.setItem(name, JSON.stringify(change)));
     showStatus();
     this.sendIn(delay);
+    return change;
   },
 
   /** A mark may use an item that is new, and a flag is cleared after its overrides. */
   inOrder() {
-    const rank = (change) => ["item", "mark", "flag"].indexOf(change.kind);
+    const rank = (change) => ["item", "mark", "flag", "verdict"].indexOf(change.kind);
     return [...this.waiting].sort(([, a], [, b]) => rank(a) - rank(b) || a.serial - b.serial);
   },
 
@@ -115,9 +116,10 @@ const outbox = {
       if (JSON.parse(stored.getItem(name))?.serial === change.serial) stored.removeItem(name);
     });
     if (outcome in REFUSALS) {
-      if (this.latest.get(change.key) === change) this.latest.delete(change.key);
+      // A refused mark stays in its marker's hands, and the server keeps it as a dispute.
+      if (change.kind !== "mark" && this.latest.get(change.key) === change) this.latest.delete(change.key);
       this.problems.set(change.key, { change, why: REFUSALS[outcome] });
-      this.onRefusal(change);
+      cache.clear();
     }
   },
 
@@ -165,7 +167,7 @@ function showStatus() {
   const stuck = `${outbox.trouble} Your changes wait in this browser, and are sent when
     "autograder mark" runs again. Or save them as a file for "autograder mark --merge".`;
   const notices = [...outbox.problems].map(([key, { change, why }]) => {
-    const what = { mark: "mark", item: "change to the rubric", flag: "change to a flag" };
+    const what = { mark: "mark", item: "change to the rubric", flag: "change to a flag", verdict: "final mark or reply" };
     const dismiss = () => {
       outbox.problems.delete(key);
       showStatus();
@@ -174,7 +176,8 @@ function showStatus() {
       "p.notice",
       {},
       `Your ${what[change.kind]} was not applied: ${why}. `,
-      h("a", { href: change.link }, "Look at it"),
+      change.kind === "mark" && why !== REFUSALS.gone && "It is kept as a dispute. ",
+      button(".plain", "Look at it", () => Promise.resolve(outbox.send()).then(() => go(change.link))),
       button(".plain", "Dismiss", dismiss),
     );
   });

@@ -8,7 +8,7 @@ function markingPanel(mark, moves, onFlag) {
   const rest = h("small", { tabIndex: -1, role: "status", "aria-describedby": "position" });
   let rubric;
 
-  const focus = () => (mark.offered.length ? rest : box.input).focus({ preventScroll: true });
+  const focus = () => (mark.rubric.length ? rest : box.input).focus({ preventScroll: true });
   function listItems() {
     rubric = rubricList(mark, edited);
     items.replaceChildren(...present([rubric.list]));
@@ -19,16 +19,15 @@ function markingPanel(mark, moves, onFlag) {
     focus();
   }
   const addItem = () => askItem(mark, null, edited);
-  const flag = () => askFlag(mark.data.attempts, () => focus(onFlag()));
+  const flag = () => askFlag(mark.data.attempts, mark.data, () => focus(onFlag()));
 
   function describe() {
-    const { items: given, adjustment } = mark.judgement;
     const { extraCredit, marker: giver } = mark.data;
     const states = { unmarked: "Not marked", outdated: "Awaits a mark", disputed: "In dispute" };
     if (mark.state === "automatic") return "Blank, so 0 unless you mark it";
     return present([
       states[mark.state] ?? `Marked by ${mark.change?.decided ? mark.change.author : giver}`,
-      given.length && adjustment && `${signed(adjustment)} beside the items`,
+      mark.isTyped && mark.rubric.length && "typed: empty its box to let the items count",
       extraCredit && !mark.change?.decided && `${signed(extraCredit)} extra, until marked again`,
     ]).join(", ");
   }
@@ -59,7 +58,7 @@ function markingPanel(mark, moves, onFlag) {
   const element = h("section.panel", { "aria-label": "Marking" }, [
     fields,
     h("div.row", {}, [
-      button(".main", "Next unmarked", unmarked, "Enter"),
+      button(".main", mark.state === "disputed" ? "Next dispute" : "Next unmarked", unmarked, "Enter"),
       Object.assign(button("", "←", previous), { ariaLabel: "Previous answer" }),
       Object.assign(button("", "→", next), { ariaLabel: "Next answer" }),
       button(".plain.push", "Flag", flag, "F"),
@@ -72,7 +71,7 @@ function markingPanel(mark, moves, onFlag) {
   const marking = (action) => () => fields.disabled || action();
   const keys = {
     ...numberKeys(mark, box, marking, focus),
-    k: () => mark.state === "outdated" && focus(mark.decide({})),
+    k: () => mark.state === "outdated" && focus(mark.keep()),
     m: marking(() => box.input.focus()),
     n: marking(addItem),
     f: flag,
@@ -84,21 +83,25 @@ function markingPanel(mark, moves, onFlag) {
   return { element, keys, show, focus, mayLeave, say: (words) => (remark.textContent = words) };
 }
 
-/** A digit gives its item. But 3,5 or 40 is a mark being typed, and moves to the box. */
+/** A digit gives its item. But 3,5 or 40 is a mark being typed, and moves to the box whole. */
 function numberKeys(mark, box, marking, focus) {
-  let last = null;
+  let run = null; // The digits since anything else changed the mark, and how to take them back.
   const press = (key) => {
-    const isGoingOn = last && performance.now() - last.time < 1000 && ",./0".includes(key);
-    if (isGoingOn && last.key + key !== "00") {
-      mark.decide(last.before);
-      box.begin(last.key + key);
-      last = null;
-    } else if (key === "0" || mark.offered[key - 1]) {
-      const { items, adjustment } = mark.judgement;
-      const before = mark.state === "marked" ? { items, adjustment } : { items: [], adjustment: null };
-      last = { key, before, time: performance.now() };
-      focus(key === "0" ? mark.zero() : mark.toggle(mark.offered[key - 1]));
-    } else if (key > 0) box.begin(key);
+    if (run?.change !== mark.change) run = null;
+    const item = mark.rubric[key - 1];
+    const typed = (run?.digits ?? "") + key;
+    const isTens = run && Number(typed) && (typed <= mark.points || performance.now() - run.time < 1000);
+    if (item && !mark.mayToggle(item)) return;
+    if (item || (key === "0" && !isTens)) {
+      const restore = run?.restore ?? mark.restorer(true);
+      const depth = run?.depth ?? undoing.actions.length;
+      focus(item ? mark.toggle(item) : mark.zero());
+      run = { digits: item ? typed : key, restore, depth, change: mark.change, time: performance.now() };
+    } else {
+      run?.restore();
+      undoing.actions.length = run?.depth ?? undoing.actions.length;
+      box.begin(typed);
+    }
   };
   return Object.fromEntries([..."0123456789,./"].map((key) => [key, marking(() => press(key))]));
 }

@@ -1,10 +1,5 @@
 // One whole submission: why it is flagged, both readings of it, and every score to override.
-async function paperView(attempt) {
-  await outbox.send();
-  const [paper, { flags }] = await Promise.all([
-    load("paper", { attempts: [attempt] }),
-    recall("flags", {}),
-  ]);
+function scoresOf(paper) {
   const { id, since } = paper;
   const rows = paper.questions.map((question) => ({
     question,
@@ -62,29 +57,45 @@ async function paperView(attempt) {
     h("tbody", {}, rows.map(rowView)),
   ]);
 
-  const mayLeave = () => boxes.every((box) => box.commitOrFocus());
-  const panel = flagPanel(paper, flags, mayLeave, differing.length && {
-    words: `Use the score as written, ${asWritten}`,
-    apply: () => differing.forEach(({ mark, question }) => mark.type(question.asWritten)),
-  });
-  const at = flags.findIndex((flag) => flag.id === id);
-  const title = at < 0 ? "One submission" : `Flag ${at + 1} of ${flags.length}`;
-  const { remark } = paper;
-  const reasons = present([
-    paper.reasons,
-    paper.flagged && remark && `${remark.author} flagged it${remark.comment ? `: ${remark.comment}` : "."}`,
-  ]);
   const figure = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
-  // For a flag, the code matters more than the table, unless a mark there awaits a decision.
-  const isSettling = paper.flagged && !table.querySelector(".notice");
-  const reading = h("section", { "aria-label": "Scores" }, [
-    h("div.row", {}, h("h1", {}, title), h("span.push", {}, nameButton(paper))),
-    paper.flagged && h("div.notice", {}, h("b", {}, "Why it is flagged"), list(reasons)),
-    h("dl.figures", {}, [
+  return {
+    table,
+    figures: h("dl.figures", {}, [
       hasReadings && figure("As written", asWritten),
       figure(hasReadings ? "Rescued" : "Automatic", automatic),
       figure("With your marks, before any late penalty", total),
     ]),
+    final: paper.final !== null && h("p.notice", {}, `A final mark of ${number(paper.final)} counts in place of these.`),
+    mayLeave: () => boxes.every((box) => box.commitOrFocus()),
+    asWritten: differing.length && {
+      words: `Use the score as written, ${asWritten}`,
+      apply: () => differing.forEach(({ mark, question }) => mark.type(question.asWritten)),
+    },
+  };
+}
+
+async function paperView(attempt) {
+  await outbox.send();
+  const [paper, { flags }] = await Promise.all([
+    load("paper", { attempts: [attempt] }),
+    recall("flags", {}),
+  ]);
+  const { id } = paper;
+  const { table, figures, final, mayLeave, asWritten } = scoresOf(paper);
+  const panel = flagPanel(paper, flags, mayLeave, asWritten);
+  const at = flags.findIndex((flag) => flag.id === id);
+  const title = at < 0 ? "One submission" : `Flag ${at + 1} of ${flags.length}`;
+  // For a flag, the code matters more than the table, unless a mark there awaits a decision.
+  const isSettling = paper.flagged && !table.querySelector(".notice");
+  const reading = h("section", { "aria-label": "Scores" }, [
+    h("div.row", {}, [
+      h("h1", {}, title),
+      h("span.push", {}, nameButton(paper)),
+      h("a.aside", { href: linkTo("student", paper.assignment, paper.student) }, "Final mark or reply"),
+    ]),
+    paper.flagged && h("div.notice", {}, h("b", {}, "Why it is flagged"), list(flagReasons(paper))),
+    final,
+    figures,
     isSettling ? fold("Override a score", false, table) : table,
   ]);
   const reference = h("section.reference", { "aria-label": "The work" }, [
@@ -98,14 +109,13 @@ async function paperView(attempt) {
     place: paper.assignment,
     hash: `#paper/${id}`,
     keys: panel.keys,
-    concerns: (change) => change.attempts?.includes(id),
     mayLeave,
     focus: panel.focus,
   };
 }
 
 function flagPanel(paper, flags, mayLeave, asWritten) {
-  const { id, remark } = paper;
+  const { id, clearing } = paper;
   const isUp = isFlagged(id, paper);
   const at = flags.findIndex((flag) => flag.id === id);
   const isOpen = (flag) => flag.id !== id && outbox.over(flagKey(flag.id), 0)?.flagged !== false;
@@ -125,7 +135,7 @@ function flagPanel(paper, flags, mayLeave, asWritten) {
   const clear = (before) => () => {
     if (!isUp || !mayLeave()) return;
     before?.();
-    setFlag([id], false, comment.value.trim(), paper.version);
+    setFlag([id], paper, false, comment.value.trim());
     comment.value = "";
     noteDraft();
     onward();
@@ -133,7 +143,7 @@ function flagPanel(paper, flags, mayLeave, asWritten) {
   const keys = {
     a: clear(),
     w: () => asWritten && clear(asWritten.apply)(),
-    f: () => askFlag([id], reload),
+    f: () => askFlag([id], paper, reload),
     Enter: onward,
     ArrowRight: onward,
     Escape: () => rest.focus(),
@@ -147,7 +157,7 @@ function flagPanel(paper, flags, mayLeave, asWritten) {
     ]),
   ];
   const settled = [
-    remark && h("p.soft", {}, `${remark.author} cleared its flag${quoted(remark.comment)}.`),
+    clearing && h("p.soft", {}, `${clearing.author} cleared its flag${quoted(clearing.comment)}.`),
     h("div.row", {}, button("", "Flag it", keys.f, "F")),
   ];
   const element = h("section.panel", { "aria-label": "The flag" }, [

@@ -1,33 +1,46 @@
 // One question, one answer at a time.
-const answerLink = (place, attempt) =>
-  `#${present(["answer", place, attempt]).map(encodeURIComponent).join("/")}`;
+const answerLink = (place, attempt) => linkTo("answer", place, attempt);
 
 const QUEUE_LIFE = 15_000;
+const awaitsMark = (state) => ["unmarked", "outdated"].includes(state);
+const isDisputed = (state) => state === "disputed";
 
-async function questionView(place, attempt) {
+async function questionView(place, attempt, isSeeking) {
   const opened = performance.now();
   const asked = { place, marker: marker() };
   let queue = await recall("queue", asked);
-  const isOpen = (stack) => needsMarker(stateOf(stack, place, queue.since));
+  const state = (stack) => stateOf(stack, place, queue.since);
   const holding = (id) => queue.stacks.find((stack) => stack.attempts.includes(id));
-  const stack = attempt ? holding(attempt) : (queue.stacks.find(isOpen) ?? queue.stacks[0]);
+  const first = (isWanted) => queue.stacks.find((stack) => isWanted(state(stack)));
+  const stack = attempt ? holding(attempt) : (first(awaitsMark) ?? first(isDisputed) ?? queue.stacks[0]);
   const wanted = { place, attempts: stack?.attempts ?? [attempt] };
   const card = await recall("card", wanted);
   const [id] = card.attempts;
   if (!holding(id)) queue = await refresh("queue", asked);
 
+  const mark = new Mark(queue, { rubric: queue.rubric, ...card }, true);
+  // Disputes are a queue of their own.
+  const isWanted = isDisputed(mark.state) && !isSeeking ? isDisputed : awaitsMark;
   const at = () => queue.stacks.indexOf(holding(id));
   const step = (by) => queue.stacks.at((at() + by) % queue.stacks.length);
   const openAhead = () =>
-    [...queue.stacks.slice(at() + 1), ...queue.stacks.slice(0, at())].filter(isOpen);
-  const visit = (next) => go(answerLink(place, next.attempts[0]));
-  const mark = new Mark(queue, { rubric: queue.rubric, ...card }, true);
+    [...queue.stacks.slice(at() + 1), ...queue.stacks.slice(0, at())].filter((each) => isWanted(state(each)));
+
+  // Another marker has been here since the queue was fetched.
+  if (isSeeking && !awaitsMark(mark.state)) {
+    cache.clear();
+    queue = await refresh("queue", asked);
+    const [next] = openAhead();
+    return next ? questionView(place, next.attempts[0], true) : { ...(await overviewView()), hash: "#" };
+  }
+
+  const visit = (next, seeking) => go(answerLink(place, next.attempts[0]), { seeking });
   const view = answerView(mark, queue, at(), {
     previous: () => visit(step(-1)),
     next: () => visit(step(1)),
     unmarked() {
-      if (openAhead().length) visit(openAhead()[0]);
-      else if (needsMarker(mark.state)) view.say("This is the last answer that awaits a mark.");
+      if (openAhead().length) visit(openAhead()[0], isWanted === awaitsMark);
+      else if (isWanted(mark.state)) view.say("This is the last answer that awaits you here.");
       else go("#");
     },
   });
@@ -39,7 +52,9 @@ async function questionView(place, attempt) {
   async function lookAhead() {
     // What was fetched in advance may be old. Once the marker has begun, the server judges that.
     const fresh = !isPack && card.since < opened ? await refresh("card", wanted) : card;
-    if (!same(essence(fresh), essence(card)) && !mark.isTouched && view.isIdle()) return reload();
+    if (!same(essence(fresh), essence(card)) && !mark.isTouched && view.isIdle()) {
+      return reload({ seeking: isSeeking });
+    }
     for (const { attempts } of [...openAhead().slice(0, 3), step(1), step(-1)]) {
       if (view.element.isConnected) await recall("card", { place, attempts });
     }
@@ -55,7 +70,7 @@ function progressOf({ stacks, place, since }) {
   const open = stacks.filter((stack) => needsMarker(stateOf(stack, place, since)));
   const [all, done] = [students(stacks), students(stacks) - students(open)];
   const bar = h("progress", { max: all, value: done, "aria-label": "Answers marked" });
-  return { open: open.length, view: [bar, " ", h("small", {}, `${done} of ${all} marked`)] };
+  return [bar, " ", h("small", {}, `${done} of ${all} marked`)];
 }
 
 function answerView(mark, queue, at, moves) {
@@ -69,12 +84,12 @@ function answerView(mark, queue, at, moves) {
   const different = queue.stacks.some(({ attempts }) => attempts.length > 1) ? " different ones" : "";
 
   function show() {
-    progress.replaceChildren(...progressOf(queue).view);
+    progress.replaceChildren(...progressOf(queue));
     if (alerts.dataset.state !== mark.state) {
       alerts.replaceChildren(...present([warning(mark, panel.focus)]));
       alerts.dataset.state = mark.state;
     }
-    const why = list(card.reasons) ?? " by a marker.";
+    const why = list(flagReasons(card)) ?? " by you.";
     const flagged = h("div.notice", {}, h("b", {}, "This submission is flagged"), why);
     flag.replaceChildren(...present([isFlagged(card.attempts[0], card) && flagged]));
     panel.show();
@@ -113,10 +128,9 @@ function answerView(mark, queue, at, moves) {
     title: queue.title,
     place: queue.place[0],
     keys: panel.keys,
-    concerns: (change) => change.key === mark.key || change.kind === "item",
     mayLeave: panel.mayLeave,
     say: panel.say,
     focus: () => (mark.state === "disputed" ? alerts.firstChild.focus() : panel.focus()),
-    isIdle: () => element.isConnected && !$("dialog[open]"),
+    isIdle: () => element.isConnected && !$("dialog[open], textarea:focus, header input:focus"),
   };
 }

@@ -7,7 +7,7 @@ async function request(path, options = {}) {
     throw new Error("The server does not answer.");
   });
   if (response.status === 403) {
-    throw new Error("The server has been started again. Open the address that it printed.");
+    throw new Error("The server does not know this page. Open the address that it printed.");
   }
   if (response.status >= 500) throw new Error("The server could not use the gradebook.");
   return response.ok ? response.json() : null;
@@ -19,7 +19,7 @@ async function post(change) {
 }
 
 const packed = {
-  overview: () => ({ questions: setup.pack.queues, flags: [] }),
+  overview: () => ({ questions: setup.pack.queues, flags: [], ungraded: [] }),
   queue: ({ place }) => setup.pack.queues.find((queue) => same(queue.place, place)),
   card: ({ place, attempts }) =>
     setup.pack.cards.find((card) => same(card.place, place) && card.attempts.includes(attempts[0])),
@@ -34,6 +34,7 @@ async function load(kind, asked = {}) {
   ]);
   const data = isPack ? packed[kind]?.(asked) : await request(`${kind}?${new URLSearchParams(query)}`);
   if (!data) throw new Error("That work is not here, or no longer counts.");
+  if (data.error) throw new Error(data.error);
   return { ...data, since };
 }
 
