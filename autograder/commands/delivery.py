@@ -94,6 +94,11 @@ class Entry:
         notebooks = notebooks_as_run(folder, self.standing.case.attempt, self.standing.result)
         return render_feedback(self.standing, notebooks, self.scaled).encode("utf-8", "replace")
 
+    def delivery(self, page: bytes | None) -> Delivery:
+        attempt = self.standing.case.attempt
+        sent = digest(page) if page else ""
+        return Delivery(self.ours or 0, self.comment, sent, attempt.id if attempt else 0)
+
     def is_new_page(self, page: bytes) -> bool:
         return [each.page for each in self.sent if each.page][-1:] != [digest(page)]
 

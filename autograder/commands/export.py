@@ -22,8 +22,7 @@ from autograder.lms.platform import Column, Line, Sheet
 from autograder.model.errors import GraderError
 from autograder.model.row import Status
 from autograder.output.formula import as_html
-from autograder.store.facts import Delivery, Roster, Sent, Statement
-from autograder.store.folder import digest
+from autograder.store.facts import Roster, Sent, Statement
 
 _NO_MARK_YET = re.compile(r"-*|needs (grading|marking)|in progress", re.IGNORECASE)
 
@@ -77,12 +76,7 @@ def export(term: Term, request: Request) -> list[str]:
         said += told
     outputs.check(*files)
     # First, so that no file holds a mark that a later export would take for someone else's.
-    deliveries = {
-        entry.key: Delivery(
-            entry.ours or 0, entry.comment, digest(pages[line]) if line in pages else ""
-        )
-        for line, entry in going.items()
-    }
+    deliveries = {entry.key: entry.delivery(pages.get(line)) for line, entry in going.items()}
     sent = Sent(assignment=name, platform=platform.name, deliveries=deliveries)
     term.record.add(
         sent.model_copy(

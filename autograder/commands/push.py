@@ -11,7 +11,7 @@ from autograder.commands.term import Term
 from autograder.grades.ledger import Ledger
 from autograder.lms.site import Feedback, Message, Site
 from autograder.model.errors import GraderError
-from autograder.store.facts import Attempt, Delivery, Sent
+from autograder.store.facts import Attempt, Sent
 from autograder.store.folder import digest
 
 Progress = Callable[[int, int], None]
@@ -71,7 +71,7 @@ class Push:
 
     def send(self, entry: Entry, message: Message) -> Feedback:
         """On record first, so that after a cut the mark is known for ours. Returns what took."""
-        sent = {entry.key: Delivery(message.mark, message.comment, digest(message.page))}
+        sent = {entry.key: entry.delivery(message.page)}
         self.term.record.add(Sent(assignment=self.name, platform=self.site.name, deliveries=sent))
         self.site.send(*self.where, entry.key, self.held[entry.key], message)
         return self.site.feedback(*self.where, entry.key)

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from pathlib import Path
 
-from autograder.model.errors import GraderError
-
 
 def section_links(root: Path) -> dict[str, str]:
     """By the words in which a hint cites a section. Empty unless the book has an address."""
@@ -16,10 +14,8 @@ def section_links(root: Path) -> dict[str, str]:
 
     try:
         address = yaml.safe_load(settings.read_bytes())["html"]["baseurl"]
-    except (KeyError, TypeError):
+    except (KeyError, TypeError, yaml.YAMLError):  # The book's own build reports a damaged file.
         return {}
-    except yaml.YAMLError as error:
-        raise GraderError(f"{settings} cannot be read: {error}") from None
     if not str(address).startswith(("https://", "http://")):
         return {}
     links = {}

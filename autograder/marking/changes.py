@@ -5,6 +5,7 @@ dispute for someone to decide, and is not applied.
 """
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
@@ -29,8 +30,6 @@ from autograder.store.facts import (
 Outcome = Literal["repeated", "saved", "gone", "conflict", "changed"]
 """From the best to the worst. "gone" is for work or a question that no longer counts."""
 _ORDER: tuple[Outcome, ...] = ("repeated", "saved", "gone", "conflict", "changed")
-
-_AGREES = "agrees with the mark already given"
 
 AttemptId = Annotated[int, Field(gt=0, lt=2**63)]
 
@@ -162,15 +161,15 @@ def _change_mark(ledger: Ledger, change: MarkChange, read: int) -> Effect:
     if not answer.rubric.keys() >= set(change.judgement.items):
         return "gone", []
     question, judgement = answer.question, change.judgement
-    # Passing through another's mark, item by item, does not make it one's own.
-    applied = [mark for mark in answer.history if not mark.refused and mark.cause != _AGREES]
-    is_own = bool(applied) and applied[-1].writer == change.writer
-    is_unseen = not is_own and answer.judgement != change.seen
+    # A judgement belongs to whoever first gave it, and not to one who has agreed with it since.
+    applied = (mark for mark in answer.history if not mark.refused)
+    owners = [next(run).writer for _, run in groupby(applied, lambda mark: mark.judgement)]
+    is_own = owners[-1:] == [change.writer]
     rivals = [mark for mark in answer.disputes if mark.writer != change.writer]
     refusal: Literal["conflict", "changed"] | None = None
     if change.version != question.answer_digest:
         refusal = "changed"
-    elif is_unseen and answer.judgement != judgement:
+    elif not is_own and answer.judgement not in (change.seen, judgement):
         refusal = "conflict"
     mark = Mark(
         **change.signature(),
@@ -186,7 +185,6 @@ def _change_mark(ledger: Ledger, change: MarkChange, read: int) -> Effect:
         shared_with=answer.topic if change.shared else "",
         refused=refusal,
         reopens=change.reopens,
-        cause=_AGREES if is_unseen and not refusal else "",
         is_unaware=any(mark.id > change.settles for mark in rivals),
     )
     return refusal or "saved", [mark]

@@ -67,20 +67,22 @@ def student(term: Term, assignment: str, id_: str) -> Data:
 def _feedback(term: Term, ledger: Ledger, case: Case) -> Data:
     """Their page as the record gave it when it last left for a platform, or else as it is now."""
     filing = ledger.filing.assignments[case.assignment]
+    alone = [] if case.team else [attempt.id for attempt in case.attempts]
     deliveries = [
         (sent, delivery)
         for sent in ledger.facts.of(Sent)
         if sent.assignment == case.assignment
         for key, delivery in sent.deliveries.items()
-        if filing.participant(sent.platform, key) == case.student
+        if filing.participant(sent.platform, key) == case.student or delivery.attempt in alone
     ]
-    standing, about = ledger.standing(case), None
+    standing = ledger.standing(case)
+    about: Data | None = None
     if deliveries:
         sent, delivery = ([each for each in deliveries if each[1].page] or deliveries)[-1]
         then = Ledger(replace(ledger.facts, last_id=sent.id), ledger.policy)
         if earlier := standing_of(then, case.assignment, case.student):
             standing = earlier
-            about = sent.model_dump(mode="json", include={"platform", "time"})
+            about = {"platform": sent.platform.title(), "time": sent.time.isoformat()}
             about |= {"mark": delivery.mark, "withPage": bool(delivery.page)}
     if not (standing.case.attempt or standing.override):
         return {"sent": None, "feedback": ""}

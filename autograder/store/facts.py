@@ -327,6 +327,8 @@ class Delivery(NamedTuple):
     comment: str = ""
     page: str = ""
     """The digest of the feedback page, if one went."""
+    attempt: int = 0
+    """The work that it was for, since the record may have no roster with the platform's ids."""
 
 
 class Sent(Fact, frozen=True):

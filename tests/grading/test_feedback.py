@@ -4,20 +4,23 @@ import re
 
 import pytest
 from bs4 import BeautifulSoup
+from docutils.nodes import make_id
 
+from autograder.checks.catalogue import read_catalogue
+from autograder.course.book import section_links
 from autograder.grades.answers import Answer
 from autograder.grades.filing import Case
 from autograder.grades.ledger import Standing
 from autograder.report.feedback import render_feedback
 from autograder.store.facts import Attempt
-from tests.course import filled, mistaken, solution, template
+from tests.course import ROOT, filled, mistaken, solution, template
 from tests.grading.edits import append, insert, text
 
 
-def page(graded):
+def page(graded, links=None):
     result, attempt = graded.result, Attempt(assignment="a", sender={"id": "s"}, folder="", work="")
     answers = [Answer(attempt, question, {}) for question in result.questions]
-    standing = Standing(Case("s", "", "a", (attempt,)), result, 20, answers, result.notes)
+    standing = Standing(Case("s", "", "a", (attempt,)), result, 20, answers, result.notes, links=links or {})
     html = render_feedback(standing, graded.notebooks)
     return BeautifulSoup(html, "html.parser")
 
@@ -36,6 +39,27 @@ def test_a_known_mistake_is_named_with_a_small_input(grade):
         assert part in lesson.text
     assert "mean_square = variance\n" in shown.text
     assert shown.img["src"].startswith("data:image/png;base64,iVBOR")
+
+
+def test_a_hint_shows_code_and_links_to_a_book_that_has_an_address(grade, tmp_path):
+    assert section_links(ROOT) == {}
+    (tmp_path / "_config.yml").write_text("html: {baseurl: 'https://example.org/w/'}")
+    for name in ("_toc.yml", "book"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    links = section_links(tmp_path)
+    asked = [q for path in ROOT.glob("solutions/0*") for q in read_catalogue(path).values()]
+    assert {mistake.section for question in asked for mistake in question.mistakes} <= set(links)
+    for section, link in links.items():
+        assert link.partition("#")[2] == make_id(section[1 : section.rindex("” in ")])
+
+    graded = grade(filled(mistaken()))
+    for question in (each for each in graded.result.questions if each.failure):
+        question.failure = question.failure._replace(hint="Is `a < b` <i>true</i>?")
+    (lesson,) = page(graded, links).select(".lesson")
+    assert (lesson.select_one("p code").text, lesson.i) == ("a < b", None)
+    assert lesson.a["href"] == (
+        "https://example.org/w/book/scale-by-inputs.html#a-relu-halves-the-mean-square"
+    )
 
 
 def test_a_hidden_failure_is_shown_on_a_public_example(grade):

@@ -250,7 +250,7 @@ def test_a_regrade_shows_what_was_sent_and_the_next_export_has_just_that(course,
     ada.visit("")
     ada.find(student)
     expect(page.locator(".figures dd").last).to_have_text("9 / 10")
-    expect(page.locator(".seen")).to_contain_text("when 7 left for canvas with this page")
+    expect(page.locator(".seen")).to_contain_text("when 7 left for Canvas with this page")
     expect(page.frame_locator("iframe").locator(".score")).to_have_text("7 / 10")
 
     course.run(EXPORT)

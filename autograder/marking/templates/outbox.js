@@ -68,9 +68,6 @@ const outbox = {
     const own = ["mark", "item"].includes(change.kind) ? "" : `/${change.serial}`;
     const name = `${shelf}change/${writer}/${change.key}${own}`;
     this.hold(name, change);
-    for (const [key, { change: refused }] of this.problems) {
-      if (refused.kind === change.kind && refused.link === change.link) this.problems.delete(key);
-    }
     storage.use((stored) => stored.setItem(name, JSON.stringify(change)));
     showStatus();
     this.sendIn(delay);
@@ -115,6 +112,9 @@ const outbox = {
     storage.use((stored) => {
       if (JSON.parse(stored.getItem(name))?.serial === change.serial) stored.removeItem(name);
     });
+    for (const [key, { change: refused }] of this.problems) {
+      if (refused.kind === change.kind && refused.link === change.link) this.problems.delete(key);
+    }
     if (outcome in REFUSALS) {
       // A refused mark stays in its marker's hands, and the server keeps it as a dispute.
       if (change.kind !== "mark" && this.latest.get(change.key) === change) this.latest.delete(change.key);

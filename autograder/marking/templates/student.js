@@ -53,7 +53,8 @@ async function studentView(assignment, id) {
 }
 
 /** What is typed here is sent by its button. Until then, it is kept in this browser. */
-function verdictForm(assignment, { student, version, verdict: seen, points }, mayLeave) {
+function verdictForm(assignment, { student, version, verdict: stored, points }, mayLeave) {
+  let seen = stored;
   const key = JSON.stringify(["verdict", assignment, student, version]);
   const saved = [seen.score === null ? "" : number(seen.score), seen.reason, seen.reply];
   const [score, reason, reply] = [
@@ -73,7 +74,7 @@ function verdictForm(assignment, { student, version, verdict: seen, points }, ma
   }
   function read() {
     if (!score.value.trim()) return { score: null, reason: "", reply: reply.value.trim() };
-    const given = score.value === saved[0] ? seen.score : readNumber(score.value, 0, points);
+    const given = score.value === saved[0] ? stored.score : readNumber(score.value, 0, points);
     if (!reason.value.trim()) throw new RangeError("Give the reason for the final mark.");
     return { score: given, reason: reason.value.trim(), reply: reply.value.trim() };
   }
@@ -82,9 +83,9 @@ function verdictForm(assignment, { student, version, verdict: seen, points }, ma
     event.preventDefault();
     try {
       if (!mayLeave()) return;
-      const verdict = read();
-      put(seen, verdict);
-      undoing.note("a final mark or a reply", () => put(verdict, seen));
+      const [before, verdict] = [seen, read()];
+      put(before, (seen = verdict));
+      undoing.note("a final mark or a reply", () => put(verdict, before));
     } catch (refusal) {
       if (!(refusal instanceof RangeError)) throw refusal;
       error.textContent = refusal.message;
