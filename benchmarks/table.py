@@ -1,4 +1,4 @@
-"""Time the eleven rows of the stability table in initlab and in AnyInit, caches cold.
+"""Time the eleven rows of the stability table in initlab and in AnyInit, in new processes.
 
 Run it from the project's root: OPENBLAS_NUM_THREADS=1 python benchmarks/table.py
 """
@@ -8,13 +8,14 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
 import anyinit
 import click
 from anyinit.core.profile import ActivationProfile as AnyInitProfile
-from anyinit.core.registry import REGISTRY
 
 from initlab import activation_profile
 from initlab.numerics.activations import get_activation
@@ -33,7 +34,6 @@ class Run(NamedTuple):
 
 
 def initlab_row(name: str) -> Row:
-    """initlab keeps no cache, so every call is cold."""
     profile = activation_profile(name)
     return profile.chi, profile.sigma_star
 
@@ -46,7 +46,6 @@ def initlab_function_row(name: str) -> Row:
 
 
 def anyinit_row(name: str) -> Row:
-    REGISTRY._profiles.clear()  # AnyInit has no public way to empty its cache
     profile = (
         AnyInitProfile(name, get_activation(name))  # the one row that it does not know by name
         if name == "relu3"
@@ -67,6 +66,12 @@ def run(compute: Callable[[str], Row], precise: dict[str, Row]) -> Run:
     return Run(wall, cpu, max(errors))
 
 
+def run_in_new_process(compute: Callable[[str], Row], precise: dict[str, Row]) -> Run:
+    """It imports this file, and so both libraries, before the clock starts."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(run, compute, precise).result()
+
+
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(min=1), default=7, show_default=True)
 def main(rounds: int) -> None:
@@ -81,19 +86,22 @@ def main(rounds: int) -> None:
         "initlab, as functions": initlab_function_row,
     }
     # Taking turns spreads any other load on the machine over all of them.
-    runs = [[run(compute, precise) for compute in contenders.values()] for _ in range(rounds)]
+    runs = [
+        [run_in_new_process(each, precise) for each in contenders.values()] for _ in range(rounds)
+    ]
     medians = [
         Run(*map(statistics.median, zip(*own, strict=True))) for own in zip(*runs, strict=True)
     ]
     click.echo(f"{f'median of {rounds}':<24}{'wall ms':>9}{'CPU ms':>9}{'largest error':>15}")
     for label, (wall, cpu, error) in zip(contenders, medians, strict=True):
         click.echo(f"{label:<24}{wall * 1e3:>9.1f}{cpu * 1e3:>9.1f}{error:>15.1e}")
-    for label, (named, theirs, unknown) in {"Median": medians, "First round": runs[0]}.items():
-        click.echo(
-            f"{label}, by CPU: initlab is {theirs.cpu / named.cpu:.0f} times faster by name, and "
-            f"{theirs.cpu / unknown.cpu:.2f} times as functions."
-        )
     named, theirs, unknown = medians
+    for label, place in {"By name": 0, "As functions": 2}.items():
+        ratios = [turn[1].cpu / turn[place].cpu for turn in runs]
+        click.echo(
+            f"{label}, initlab is {theirs.cpu / medians[place].cpu:.2f} times faster by CPU. "
+            f"Single rounds gave {min(ratios):.2f} to {max(ratios):.2f}."
+        )
     for ours, target in ((named, TARGET_BY_NAME), (unknown, TARGET_AS_FUNCTIONS)):
         if theirs.cpu < target * ours.cpu or ours.error > TARGET_ERROR:
             sys.exit(f"Missed the target: {target} times faster, within {TARGET_ERROR:g}.")

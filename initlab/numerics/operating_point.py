@@ -19,6 +19,7 @@ __all__: list[str] = []
 # Where σ is sought. The named activations are known to need no more than a few spreads.
 _SIGMAS_FOR_NAMES = (0.25, 1.0, 4.0, 16.0)
 _SIGMAS_FOR_FUNCTIONS = tuple(2 ** (quarter / 4) for quarter in range(-160, 161))
+_TOWARDS_THE_ENDS = np.geomspace(1e-12, 1e14, 700)
 
 
 class OperatingPoint(NamedTuple):
@@ -90,7 +91,7 @@ def _refusal(integrand: Integrand, reason: str) -> ActivationError:
 
 def _limits_from_ends(integrand: Integrand) -> tuple[float, float] | None:
     """The mean and variance of f(z) as σ grows, if f levels off on both sides."""
-    z = integrand.within_reach(np.geomspace(1e-12, 1e14, 700))
+    z = integrand.within_reach(_TOWARDS_THE_ENDS)
     values = integrand.activation([z, -z])
     window = 16  # samples: a factor of four in z
     for end in range(len(z), window, -1):
@@ -176,7 +177,7 @@ class _Survey:
         ]
 
     def _guess(self, left: float, right: float) -> float:
-        """The crossing on the rough mesh. On logarithmic axes the curve is nearly straight."""
+        """The crossing on the survey's mesh. On logarithmic axes the curve is nearly straight."""
 
         def log_ratio(log_sigma: float) -> float:
             value = self.mesh.value(math.exp(log_sigma), self.about_mean)
@@ -185,7 +186,8 @@ class _Survey:
         return math.exp(brentq(log_ratio, math.log(left), math.log(right), xtol=1e-10))
 
     def _polish(self, guess: float) -> tuple[float, float]:
-        mesh = Mesh.near(self.mesh.integrand, guess, self.target)
+        integrand = self.mesh.integrand
+        mesh = self.mesh if integrand.named else Mesh.near(integrand, guess, self.target)
         excess = cache(lambda sigma: mesh.value(sigma, self.about_mean) - self.target)
         for reach in (1 + 1e-9, 1.0001, 1.02, 1.2):
             if excess(guess / reach) * excess(guess * reach) < 0:
@@ -197,7 +199,7 @@ class _Survey:
                 break
         mesh.require_accuracy(guess)
         raise ActivationError(
-            f"The output of {mesh.integrand.activation.name} changes so little with σ near "
+            f"The output of {integrand.activation.name} changes so little with σ near "
             f"{guess:.3g} that σ* cannot be found to {ACCURACY:g}."
         )
 

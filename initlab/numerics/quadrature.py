@@ -124,7 +124,9 @@ class Integrand:
         Panels lie along the last axis, since NumPy is slow along a short one.
         """
         z = left + width * _STEPS
-        values = self.activation(z * _SIGNS) - self.centre
+        values = self.activation(z * _SIGNS)
+        if self.centre:
+            values = values - self.centre
         size = np.abs(values).max(axis=1)
         if not size.max() < _LARGEST_VALUE:
             raise self.no_value(z.T.ravel())
@@ -200,19 +202,21 @@ class Mesh:
     @classmethod
     def near(cls, integrand: Integrand, sigma: float, scale: float = 0.0) -> Self:
         """A mesh that is as exact as it can be for spreads close to sigma."""
-        # No named activation grows fast enough for its far tails to count beside a scale.
-        outwards = _EDGES[_EDGES <= 12] if integrand.named and scale else _EDGES
-        spreads = np.concatenate([integrand.towards_zero(_EDGES[0], 64), outwards])
+        spreads = np.concatenate([integrand.towards_zero(_EDGES[0], 64), _EDGES])
         edges = np.append(sigma * _OFF_ROUND * spreads, integrand.landmarks)
         return cls._refined(integrand, edges, np.array([sigma]), scale, 1e-11, _MOST_PANELS)
 
     @classmethod
     def across(cls, integrand: Integrand, sigmas: Array, scale: float) -> Self:
-        """A rougher mesh that serves all of an ascending range of spreads."""
-        low, high = np.log2([sigmas[0], sigmas[-1] * _FURTHEST])
-        inputs = np.append(integrand.towards_zero(sigmas[0], 44), 2 ** np.arange(low, high, 0.5))
-        edges = np.append(_OFF_ROUND * inputs, integrand.landmarks[:600])
-        return cls._refined(integrand, edges, sigmas, scale, 1e-5, _MOST_SURVEY_PANELS)
+        """A mesh that serves all of an ascending range of spreads.
+
+        It is rough, except for a named activation, which is smooth enough to be exact throughout.
+        """
+        low, high = math.log2(sigmas[0]), math.log2(sigmas[-1] * _FURTHEST)
+        octaves, tolerance = (64, 1e-11) if integrand.named else (44, 1e-5)
+        inputs = [integrand.towards_zero(sigmas[0], octaves), 2 ** np.arange(low, high, 0.5)]
+        edges = np.append(_OFF_ROUND * np.concatenate(inputs), integrand.landmarks[:600])
+        return cls._refined(integrand, edges, sigmas, scale, tolerance, _MOST_SURVEY_PANELS)
 
     @classmethod
     def _refined(
