@@ -12,6 +12,8 @@ from autograder.output.formula import as_text
 from tests.export.platforms import table
 from tests.export.rosters import ROSTERS, two_pieces, work
 
+CANVAS = ROSTERS["canvas"].format("", "").encode()
+BOTH = [("101", 14.5), ("102", 20)]
 FEW = settings(max_examples=25)
 TEXT = st.text(
     st.sampled_from('ab é名 ,;\t|"\r\n=-<&') | st.characters(categories=["L"]), max_size=8
@@ -102,23 +104,57 @@ def test_any_cells_survive(fill, people, separator, quoting):
     assert table(filled.data.decode(), separator) == rows("7")
 
 
+def marks_in(filled):
+    header, *rows = table(filled.data.decode())
+    return [(row[header.index("ID")], float(row[-1])) for row in rows]
+
+
 @settings(max_examples=60)
-@given(st.integers(0, 190), st.integers(0, 9), st.binary(max_size=4) | TEXT.map(str.encode))
+@given(
+    st.integers(CANVAS.index(b'"Alpha') - 1, len(CANVAS)),
+    st.integers(0, 9),
+    st.binary(max_size=4) | TEXT.map(str.encode),
+)
 def test_a_damaged_roster_never_gives_one_students_mark_to_another(fill, at, cut, junk):
-    data = ROSTERS["canvas"].format("", "").encode()
-    data = data[:at] + junk + data[at + cut :]
+    data = CANVAS[:at] + junk + CANVAS[at + cut :]
     try:
         filled = fill(data, two_pieces("canvas"), column="Signal spread")
     except GraderError as error:
-        assert "roster.csv" in str(error) or "Signal spread" in str(error)
+        assert "roster.csv" in str(error)
     else:
-        header, *rows = table(filled.data.decode())
-        marks = {row[header.index("ID")]: float(row[-1]) for row in rows}
-        points = marks.get("102") or marks.get("101", 0) / 0.725
-        assert marks == pytest.approx(
-            {n: {"101": 0.725, "102": 1}[n] * points for n in marks}, abs=0.01
-        )
-        assert all(student in filled.said for student in {"101", "102"} - marks.keys())
+        marks = marks_in(filled)
+        assert marks in (BOTH, BOTH[:1], BOTH[1:])
+        assert all(student in filled.said for student in {"101", "102"} - dict(marks).keys())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marks", "told"),
+    [
+        (b"4.50", b"4.\xff", BOTH, "Wrote 2 marks"),
+        (b"Quiz (11)", b"Qu1)", BOTH, "Wrote 2 marks"),
+        (b",90\n", b"\n", BOTH, "Wrote 2 marks"),
+        (b"20.00", b"2.00", [("101", 1.45), ("102", 2)], "scaled from 10 points to 2."),
+        (b",102,", b",12,", BOTH[:1], "102 (Synthetic Bêta): 10/10"),
+    ],
+)
+def test_damage_spares_the_marks_that_it_does_not_touch(fill, old, new, marks, told):
+    filled = fill(CANVAS.replace(old, new), two_pieces("canvas"), column="Signal spread")
+    assert marks_in(filled) == marks
+    assert told in filled.said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b",102,", b",101,", "lines 3 and 4 both have the id 101"),
+        (b",90\n", b",90", "line 3: there are more cells than titles"),
+        (b'"Alpha', b"Alpha", "line 3: there are more cells than titles"),
+        (b"Signal spread", b"Sig", "No grade column is titled 'Signal spread'"),
+    ],
+)
+def test_damage_that_could_misplace_a_mark_is_refused(fill, old, new, cause):
+    with pytest.raises(GraderError, match=cause):
+        fill(CANVAS.replace(old, new), two_pieces("canvas"), column="Signal spread")
 
 
 @FEW

@@ -1,5 +1,6 @@
 """How the time of one run is shared out."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,14 +10,27 @@ from autograder.sandbox.limits import Limits
 LIMIT = Limits().timeout
 
 
-@given(st.lists(st.floats(0, 99), max_size=200))
-def test_no_mix_of_slow_cells_passes_the_limit(wanted):
-    clock, spent = Clock(LIMIT), 0.0
+def test_endless_cells_get_a_third_then_a_ninth_and_never_half_of_the_limit_in_all():
+    clock, shares = Clock(27), []
+    for _ in range(20):
+        shares.append(clock.share())
+        clock.charge(shares[-1], 0, halted=True)
+    assert shares[:4] == pytest.approx([9, 3, 1, 1 / 3])
+    assert sum(shares) < 27 / 2
+
+
+@given(st.lists(st.floats(0, LIMIT / 2), min_size=1, max_size=12))
+def test_whatever_went_before_a_cell_gets_some_time_and_leaves_most_of_it(wanted):
+    clock, spent, has_halted = Clock(LIMIT), 0.0, False
     for seconds in wanted:
         taken = min(seconds, clock.share())
         clock.charge(taken, 0, halted=taken < seconds)
-        spent += taken
-    assert spent <= LIMIT + 1e-9
+        spent, has_halted = spent + taken, has_halted or taken < seconds
+        third = (LIMIT - spent) / 3
+        if has_halted:
+            assert 0 < clock.share() <= third / 2 + 1e-9
+        else:
+            assert clock.share() == pytest.approx(third)
 
 
 @given(st.floats(0, 99))
