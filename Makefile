@@ -53,13 +53,12 @@ lint: torch
 
 # For everyday use: no browser, no book, and few real kernels.
 check: lint
-	$(BIN)/pytest -q -n 2 --dist loadfile tests/initlab tests/intake tests/export tests/grades \
-		$(patsubst %,tests/grading/test_%.py,checker clock feedback forgiving freeze properties)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
 
-# The site's tests read the built book.
+# The site's tests read the built book. Files run in the order that tests/conftest.py gives.
 test: torch
 	$(MAKE) -j 2 lint book
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # The experiments that the build shows and does not run.
 stored: torch

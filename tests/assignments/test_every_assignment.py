@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from autograder.course.source import read_source
 from autograder.notebooks import cells, syntax
 from tests.assignments.marking import (
     ASSIGNMENTS,
@@ -31,10 +32,13 @@ QUESTIONS = [(name, question) for name in ASSIGNMENTS for question in catalogue(
 
 
 def functions(assignment):
+    """From the released file, so that collecting the tests prepares no assignment."""
+    path = ROOT / "exercises" / assignment / next((SOLUTIONS / assignment).glob("*.ipynb")).name
+    answers = filter(cells.is_answer, read_source(path, validate=False).cells)
     return [
-        name
-        for name, stub in stubs(assignment).items()
-        if any(isinstance(node, ast.FunctionDef) for node in syntax.statements(stub))
+        cells.grade_id(cell)
+        for cell in filter(cells.is_code, answers)
+        if any(isinstance(node, ast.FunctionDef) for node in syntax.statements(cell.source))
     ]
 
 

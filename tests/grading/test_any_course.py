@@ -19,6 +19,8 @@ from tests.grading.foreign import (
 )
 from tests.records import automatic_scores
 
+pytestmark = pytest.mark.slow
+
 # For each kind of test: the right answer, a wrong one, and the test.
 KINDS = {
     "plain": ("def twice(x): return 2 * x", "def twice(x): return x", "assert twice(4) == 8"),

@@ -15,6 +15,8 @@ from tests.grading.foreign import answer, check, hand_in, write_course
 from tests.grading.test_contained import needs_guards
 from tests.ship.tools import run
 
+pytestmark = pytest.mark.slow
+
 # Runs a command as on a kernel that lacks the system calls named in its first argument.
 WITHOUT = """
 import errno, os, sys, pyseccomp

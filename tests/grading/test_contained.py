@@ -15,6 +15,8 @@ from autograder.sandbox.guard.policy import readable
 from tests.course import AUTOMATIC_POINTS, ROOT, filled, mistaken, solution
 from tests.grading.edits import append, cell, flags, insert, printed, scores
 
+pytestmark = pytest.mark.slow
+
 needs_guards = pytest.mark.skipif(
     not os.environ.get("CI") and (sys.platform != "linux" or not landlock.version()),
     reason="confinement needs Linux with Landlock",

@@ -22,6 +22,8 @@ from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save, t
 from tests.grading.edits import append, cell, code, insert, remove
 from tests.records import give_mark
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def course(tmp_path):

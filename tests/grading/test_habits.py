@@ -14,6 +14,8 @@ from tests.course import AUTOMATIC_POINTS, command, filled, save, solution
 from tests.grading.edits import flags
 from tests.grading.foreign import answer, check, write_course
 
+pytestmark = pytest.mark.slow
+
 R_KERNEL = {"kernelspec": {"name": "ir", "language": "R", "display_name": "R"}}
 
 

@@ -12,6 +12,8 @@ import autograder
 from autograder.intake import sorting
 from tests.course import AUTOMATIC_POINTS, ROOT, command, filled, grades, mistaken, save
 
+pytestmark = pytest.mark.slow
+
 
 def in_own_mounts(script, cwd):
     """Runs a shell script that may mount folders for itself alone, and has no network."""

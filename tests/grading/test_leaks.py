@@ -23,6 +23,8 @@ from autograder.settings import Handout
 from tests.course import FIRST, ROOT, command, solution
 from tests.grading.foreign import answer, check, given, nbgrader, write_course
 
+pytestmark = pytest.mark.slow
+
 SOLVED = "def twice(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
 HIDDEN = (
     "assert twice(1) == 2\n### BEGIN HIDDEN TESTS\nassert twice(40) == 80\n### END HIDDEN TESTS"

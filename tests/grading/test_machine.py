@@ -16,6 +16,8 @@ from tests.course import AUTOMATIC_POINTS, command, filled, grades, solution
 from tests.grading.edits import append, flags, notes, scores
 from tests.grading.foreign import answer, check, given, hand_in, write_course
 
+pytestmark = pytest.mark.slow
+
 BURN = """import time
 def burn(seconds):
     until = time.process_time() + seconds

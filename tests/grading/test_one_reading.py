@@ -11,6 +11,8 @@ from autograder.notebooks import cells
 from tests.course import AUTOMATIC_POINTS, filled, mistaken, solution, template
 from tests.grading.edits import append, code, flags, insert, place, scores
 
+pytestmark = pytest.mark.slow
+
 ANSWER = "signal_spread"
 WITH_SQRT = solution().replace("weight_variance**0.5", "sqrt(weight_variance)")
 WITH_SUM = solution().replace("(fan_in + fan_out)", "sum([fan_in, fan_out])")

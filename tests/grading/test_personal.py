@@ -21,6 +21,8 @@ from tests.course import FIRST, ROOT, command, filled, grades, save
 from tests.grading.foreign import answer, cell_scores, check, nbgrader, write_course
 from tests.records import automatic_scores
 
+pytestmark = pytest.mark.slow
+
 COMMON, OWN = 16, 6
 MANUAL = (ROOT / "docs/personal-questions.md").read_text("utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]

@@ -13,6 +13,8 @@ from autograder.notebooks import cells
 from tests.course import FIRST, ROOT, command, filled, mistaken, save
 from tests.grading.edits import cell, stripped
 
+pytestmark = pytest.mark.slow
+
 SOURCES = sorted(ROOT.glob("solutions/*/*.ipynb"))
 REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)(.*?)END \1", re.DOTALL)
 

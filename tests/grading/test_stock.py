@@ -14,6 +14,8 @@ from tests.grading.edits import cell
 from tests.grading.foreign import KERNEL, answer, cell_scores, check, marked, nbgrader
 from tests.records import automatic_scores
 
+pytestmark = pytest.mark.slow
+
 
 def test_stock_nbgrader_releases_and_scores_this_course_alike(tmp_path):
     shutil.copytree(ROOT / "solutions" / FIRST, tmp_path / "solutions" / FIRST)

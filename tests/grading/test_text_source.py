@@ -11,6 +11,8 @@ from autograder.model.errors import GraderError
 from tests.course import ROOT, command, grades
 from tests.grading.foreign import nbgrader
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def text(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from initlab.cli import main as initlab
-from tests.course import AUTOMATIC_POINTS, ROOT, filled, grades, mistaken, save, solution
+from tests.course import AUTOMATIC_POINTS, FIRST, ROOT, filled, grades, mistaken, save, solution
 from tests.ship.tools import CHAPTER, install, keep_one_chapter, new_environment, run, succeed
 from tests.site.test_secrecy import leaks, secrets  # noqa: F401
 
@@ -60,6 +60,16 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def matching(folder, pattern):
+    """The contents of these files, less hidden and generated ones."""
+    names = (path.relative_to(folder) for path in folder.glob(pattern) if path.is_file())
+    return {
+        name: (folder / name).read_bytes()
+        for name in names
+        if NEVER_SHIPPED.isdisjoint(name.parts) and not name.name.startswith(".")
+    }
+
+
 def test_the_distributions_hold_nothing_generated_and_the_wheel_two_packages(away, wheel):
     with zipfile.ZipFile(wheel) as packed, tarfile.open(next(away.glob("*.tar.gz"))) as sdist:
         names, sources = packed.namelist(), sdist.getnames()
@@ -94,7 +104,11 @@ def test_new_refuses_to_write_over_anything(tmp_path, target):
 
 
 def test_the_copy_is_up_to_date(course, programs):
-    assert "up to date" in succeed(programs / "autograder", "release", "--check", cwd=course)
+    """Its files are the checkout's, all of which tests/grading/test_release.py checks."""
+    for files in ("nbgrader_config.py", "solutions/**/*.*", "exercises/**/*.*"):
+        assert matching(course, files) == matching(ROOT, files) != {}
+    check = ["release", "--check", "--assignment", FIRST]
+    assert "up to date" in succeed(programs / "autograder", *check, cwd=course)
 
 
 def test_the_copy_grades_and_hides_the_packed_solutions(away, course, programs):

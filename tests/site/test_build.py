@@ -9,7 +9,6 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import yaml
@@ -18,7 +17,7 @@ from playwright.sync_api import expect
 
 from book._ext.print_pdf import print_book
 from tests.browser import unavailable
-from tests.site.course import NODE_MODULES, ROOT
+from tests.site.course import BUILD, NODE_MODULES, ROOT
 from tests.site.editing import run
 from tests.site.serving import finish_typesetting, serve, watch_errors
 
@@ -52,9 +51,8 @@ def build(course):
         "PYTHONPATH": str(course),
         "JUPYTER_PATH": str(course / ".users-jupyter"),
     }
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", ".", "-nW"]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-    return subprocess.run(command, cwd=course, env=environment, check=False, **output)
+    return subprocess.run(BUILD, cwd=course, env=environment, check=False, **output)
 
 
 @pytest.fixture(scope="module")

@@ -2,8 +2,6 @@
 
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +9,7 @@ from playwright.sync_api import expect
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
 from tests.site.answers import FIRST, right_answers
-from tests.site.course import NODE_MODULES, ROOT
+from tests.site.course import BUILD, NODE_MODULES, ROOT
 from tests.site.editing import (
     ALL_PASSED,
     autograder,
@@ -90,8 +88,7 @@ def course(tmp_path_factory, site_url):
         f"- file: {p}\n" for p in (FIRST, "exercises/new/new", "exercises/plain/plain")
     )
     (course / "_toc.yml").write_text(f"format: jb-book\nroot: index\nchapters:\n{listed}")
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", ".", "-nW"]
-    subprocess.run(command, cwd=course, check=True)
+    subprocess.run(BUILD, cwd=course, check=True)
     return course
 
 
