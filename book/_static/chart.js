@@ -1,4 +1,4 @@
-// A small line chart in SVG, for the explorers and the editor. It is a classic script, not a
+// A small line chart in SVG, for the explorers. It is a classic script, not a
 // module, so that the explorers also work on a page that was opened as a file.
 "use strict";
 
@@ -15,9 +15,9 @@ class Chart {
   }
 
   /**
-   * Draw {description, x, y, lines, dots, bands}. An axis is {label, min, max, log, whole, ticks},
-   * a line is {points, colour, style, label, marker}, a dot is {point, colour, hollow} and a band
-   * is {span, colour, label}. Each of an axis's own ticks is [value, text].
+   * Draw {description, x, y, lines, dots}. An axis is {label, min, max, log, whole, ticks},
+   * a line is {points, colour, style, label} and a dot is {point, colour, hollow}.
+   * Each of an axis's own ticks is [value, text].
    */
   draw(spec) {
     this.#spec = spec;
@@ -66,20 +66,17 @@ class Chart {
     return parent.appendChild(element);
   }
 
-  static #addLine(parent, { colour = "currentColor", style = "solid", marker }, points, marked = points) {
+  static #addLine(parent, { colour = "currentColor", style = "solid" }, points) {
     const path = points.map((point) => point.map((at) => at.toFixed(1))).join(" ");
     Chart.#add(parent, "polyline", { points: path, class: style, style: `--colour: ${colour}` });
-    for (const [cx, cy] of marker ? marked : []) {
-      Chart.#add(parent, "circle", { cx, cy, r: marker === "hollow" ? 5 : 2.5, class: marker, style: `--colour: ${colour}` });
-    }
   }
 
   #legend() {
     const legend = Object.assign(document.createElement("ul"), { className: "chart-legend" });
-    for (const line of [...this.#spec.lines, ...(this.#spec.bands ?? [])].filter((line) => line.label)) {
+    for (const line of this.#spec.lines.filter((line) => line.label)) {
       const item = legend.appendChild(document.createElement("li"));
       const key = Chart.#add(item, "svg", { width: 26, height: 12, "aria-hidden": true });
-      Chart.#addLine(key, line, [[0, 6], [26, 6]], [[13, 6]]);
+      Chart.#addLine(key, line, [[0, 6], [26, 6]]);
       item.append(line.label);
     }
     return legend;
@@ -88,7 +85,7 @@ class Chart {
   #render() {
     const outerWidth = this.#host.clientWidth;
     if (!this.#spec || !outerWidth) return;
-    const { description, x, y, lines, dots = [], bands = [] } = this.#spec;
+    const { description, x, y, lines, dots = [] } = this.#spec;
     const { top, right, bottom } = Chart.#MARGIN;
     const left = Math.max(Chart.#MARGIN.left, ...(y.ticks ?? []).map(([, text]) => 26 + 7 * text.length));
     const add = Chart.#add;
@@ -117,10 +114,6 @@ class Chart {
     add(frame, "text", { x: -height / 2, y: 14 - left, transform: "rotate(-90)" }, y.label);
 
     const clipped = add(frame, "svg", { width, height });
-    for (const { span, colour } of bands) {
-      const [from, to] = span.map(across);
-      add(clipped, "rect", { x: from, width: to - from, height, style: `--colour: ${colour}` });
-    }
     for (const line of lines) Chart.#addLine(clipped, line, line.points.map(place));
     for (const { point, colour = "currentColor", hollow } of dots) {
       const [cx, cy] = place(point);

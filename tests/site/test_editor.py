@@ -21,6 +21,7 @@ from tests.site.editing import (
     write,
 )
 from tests.site.serving import watch_errors
+from tests.site.snippets import DRAWN, SET_UP
 
 NAME = "signal_spread"
 RIGHT = right_answers(FIRST)[NAME]
@@ -62,7 +63,8 @@ def test_it_is_finished_in_the_page_and_earns_every_mark(page, site_url, tmp_pat
         expect(run(page, name).get_by_role("status")).to_contain_text(ALL_PASSED)
     plot = run(page, "plot")
     expect(plot.get_by_role("status")).to_have_text("It ran.")
-    expect(plot.locator("svg[role=img]")).to_be_visible()
+    expect(plot.locator("svg[role=img]").last).to_be_visible()
+    expect(plot).not_to_contain_text("cannot draw")
     assert PLOTTED[Path(assignment).name] in plot.inner_html()
     released = cell_sources(ROOT / f"{assignment}.ipynb")
     assert any(url.endswith(".whl") for url in requested) == ("numpy" in released["setup"])
@@ -119,6 +121,35 @@ def test_a_hint_sets_its_code_as_code_and_links_to_its_section(warm):
 def test_an_answer_can_import_numpy_and_gets_the_desktops_random_numbers(warm):
     part = run(warm, NAME, "import numpy\nprint(numpy.random.default_rng(5).normal(size=3))")
     expect(part).to_contain_text(str(np.random.default_rng(5).normal(size=3)))
+
+
+def test_every_plot_that_is_recorded_is_drawn(warm):
+    for start in range(0, len(DRAWN), 4):
+        code = "".join(f"{snippet}\nplt.show()\n" for snippet in DRAWN[start : start + 4])
+        part = run(warm, NAME, f"{RIGHT}\n{SET_UP}\n{code}")
+        expect(part).to_contain_text(ALL_PASSED)
+        charts = part.locator("svg[role=img]")
+        assert charts.count() == part.locator("figure").count() >= code.count("\nplt.show()")
+        assert "NaN" not in part.locator(".editor-results").inner_html()
+    assert violations(warm, f"#editor-{NAME}") == []
+    for snippet in ("plt.plot([1], color='nocolour')", "plt.errorbar([1], [1], 1)"):
+        part = run(warm, NAME, f"{RIGHT}\n{snippet}")
+        expect(part).to_contain_text("This page cannot draw this plot")
+        expect(part).to_contain_text(ALL_PASSED)
+
+
+def test_stop_ends_its_own_part_alone_and_keeps_what_was_printed(warm):
+    write(warm, NAME, "print('before the loop')\nwhile True: pass")
+    first, second = (warm.locator(f"#editor-{name}") for name in (NAME, "deep_stack"))
+    for part in (first, second):
+        part.get_by_role("button", name="Run", exact=True).click()
+    expect(second.get_by_role("status")).to_contain_text("Waiting")
+    second.get_by_role("button", name="Stop").click()
+    expect(second.get_by_role("status")).to_have_text("Stopped.")
+    expect(first.get_by_role("status")).to_have_text("Running…", timeout=120_000)
+    warm.wait_for_timeout(2000)
+    first.get_by_role("button", name="Stop").click()
+    expect(first.locator(".printed")).to_contain_text("before the loop")
 
 
 def test_endless_recursion_gets_a_plain_message(warm):

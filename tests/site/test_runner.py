@@ -71,9 +71,7 @@ def test_each_hint_names_a_section_that_the_page_can_link_to(site, assignment):
         (in_function("return 1 / 0"), "ZeroDivisionError"),
         (in_function("return [[1], [float('nan')]]"), "nan"),
         (in_function("import nowhere"), "This page has no module called nowhere."),
-        ("import matplotlib.pyplot as plt", "This page has no Matplotlib. Do without it"),
         (in_function("from scipy import special"), "This page has no SciPy. Do without it"),
-        ("plt.hist([1])", "cannot draw hist itself"),
         ("raise SystemExit(3)", "SystemExit"),
         ("input()", "nobody to ask"),
         ("%time 1 + 1", "Only Jupyter can run %time 1 + 1"),
@@ -107,6 +105,18 @@ def test_an_import_that_the_answer_can_do_without_does_not_fail_it(run):
 def test_each_run_starts_afresh(run):
     run(right_answers(FIRST)["signal_spread"])
     assert "signal_spread is not defined" in messages(run("pass"))
+
+
+def test_an_assignment_in_a_module_ends_with_its_run(run):
+    run("import math, numpy as np\nmath.sqrt = np.random.rand = 2\nmath.mine = 3")
+    code = "import math, numpy as np\nmath.sqrt(4), callable(np.random.rand), hasattr(math, 'mine')"
+    assert run(code, tests=())["printed"] == "(2.0, True, False)"
+
+
+def test_a_plot_names_the_blank_answer_that_it_waits_for(runner):
+    blank = ("deep_stack", "raise NotImplementedError()", "answer", False)
+    report = runner(blank, ("plot", "print(he)", "given", True))
+    assert report["error"] == "This needs an answer above. Still blank: deep_stack."
 
 
 def test_cells_above_give_their_names_and_their_first_error_but_no_output(runner):

@@ -82,6 +82,7 @@ def ship_scripts(npm: str, vendor: Path) -> dict[str, str]:
         "pyodide": "vendor/pyodide/pyodide.mjs",
         "reveal": "vendor/reveal.js/dist",
         "boxes": "vendor/rich-boxes.js",
+        "plots": "vendor/plot-library.js",
     }
 
 
@@ -121,6 +122,7 @@ def cdn_urls() -> dict[str, str]:
         "pyodide": f"{pyodide_on_cdn()}/pyodide.mjs",
         "reveal": f"{CDN}/npm/reveal.js@{locked_version('reveal.js')}/dist",
         "boxes": "editor/plain-boxes.js",
+        "plots": f"{CDN}/npm/@observablehq/plot@{locked_version('@observablehq/plot')}/+esm",
     }
 
 

@@ -1,59 +1,73 @@
 """`import` in a page that has neither SciPy nor Matplotlib.
 
-An answer that imports either is told so at once. A given cell may import both, since it is also
-written for Jupyter: it gets the page's own pyplot, and a SciPy that refuses only when called.
+Matplotlib is the page's own imitation. An answer that imports SciPy is told so at once. A given
+cell may import it, since it is also written for Jupyter: it then refuses only when it is called.
 """
 
 import builtins
 import sys
 from collections.abc import Collection
-from types import SimpleNamespace
+from types import ModuleType
 from typing import Any, NoReturn
 
-ABSENT = {"scipy": "SciPy", "matplotlib": "Matplotlib"}
+from page_axes import LineCollection
+from page_pyplot import Pyplot
+from page_unknown import Unknown
 
 
 def refuse(what: str) -> NoReturn:
     raise ImportError(f"This page has no {what}. Do without it, or work in Jupyter or Colab.")
 
 
-class NotOnThisPage:
-    """Any name from an absent package."""
-
-    def __init__(self, package: str) -> None:
-        self._package = package
-
-    def __getattr__(self, name: str) -> "NotOnThisPage":
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self
-
-    def __call__(self, *arguments: Any, **options: Any) -> NoReturn:
-        refuse(self._package)
-
-
 class Imports:
-    def __init__(self, answer_files: Collection[str], stand_ins: dict[str, Any]) -> None:
+    """As a context, it takes back whatever the cells assigned in the modules that they imported."""
+
+    def __init__(self, answer_files: Collection[str], pyplot: Pyplot) -> None:
         self._answer_files = answer_files
-        self._stand_ins = stand_ins
+        self._before: dict[ModuleType, dict[str, Any]] = {}
+        matplotlib = Unknown("matplotlib", pyplot._refuse)
+        lines = matplotlib.collections
+        vars(lines).update(LineCollection=LineCollection)
+        vars(matplotlib).update(pyplot=pyplot, collections=lines, rcParams=pyplot.rcParams)
+        self._stand_ins = {
+            "matplotlib": matplotlib,
+            "mpl_toolkits": Unknown("mpl_toolkits", pyplot._refuse),
+            "scipy": Unknown("scipy", lambda _: refuse("SciPy")),
+        }
 
     def __call__(
         self, name: str, names: Any = None, local: Any = None, wanted: Any = (), level: int = 0
     ) -> Any:
-        package, _, part = name.partition(".")
-        if package not in ABSENT:
-            try:
-                return builtins.__import__(name, names, local, wanted, level)
-            except ModuleNotFoundError as error:
-                missing = error.name
-            refuse(f"module called {missing}")
-        if sys._getframe(1).f_code.co_filename in self._answer_files:
-            refuse(ABSENT[package])
-        absent = NotOnThisPage(ABSENT[package])
-        if not wanted:
-            return (
-                SimpleNamespace(**{part: self._stand_ins[name]})
-                if name in self._stand_ins
-                else absent
-            )
-        return SimpleNamespace(**{n: self._stand_ins.get(f"{name}.{n}", absent) for n in wanted})
+        package, *parts = name.split(".")
+        if package == "scipy" and sys._getframe(1).f_code.co_filename in self._answer_files:
+            refuse("SciPy")
+        if package in self._stand_ins:
+            found = self._stand_ins[package]
+            for part in parts if wanted else ():
+                found = getattr(found, part)
+            return found
+        try:
+            module = builtins.__import__(name, names, local, wanted, level)
+        except ModuleNotFoundError as error:
+            missing = error.name
+        else:
+            inside = (each for each in vars(module).values() if isinstance(each, ModuleType))
+            for each in [] if module in self._before else [module, *inside]:
+                if each.__name__.partition(".")[0] == package != "sys":
+                    self._before.setdefault(each, _public(each))
+            return module
+        refuse(f"module called {missing}")
+
+    def __enter__(self) -> "Imports":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for module, before in self._before.items():
+            for name in _public(module).keys() - before.keys():
+                delattr(module, name)
+            vars(module).update(before)
+
+
+def _public(module: ModuleType) -> dict[str, Any]:
+    own = vars(module).items()
+    return {k: v for k, v in own if not (k.startswith("_") or isinstance(v, ModuleType))}

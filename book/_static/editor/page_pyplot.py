@@ -1,149 +1,144 @@
-"""As much of pyplot as simple plots need. It records them, and plot.js draws them."""
+"""The page's pyplot. A cell's plots are drawn as Matplotlib would, or not at all."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
-from page_imports import refuse
+from page_axes import Axes, Mark
+from page_axis import Axis
+from page_styles import only_looks
+from page_unknown import CannotDraw, Drawing, Refuse, draws
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-STYLES = {"--": "dashed", "-.": "dash-dot", ":": "dotted", "-": "solid"}
-# The page chooses its own look, so these do nothing.
-LOOKS = frozenset(
-    "grid legend minorticks_off set_major_formatter subplots_adjust tight_layout".split()
-)
 MOST_PLOTS = 12
-
-Value = float | str | None
-
-
-def values_of(given: Iterable[Any]) -> list[Value]:
-    """As JSON can hold them."""
-    values = [value if isinstance(value, str) else float(value) for value in given]
-    return [v if isinstance(v, str) or math.isfinite(v) else None for v in values]
+_FIGURE_LOOKS = frozenset("figsize dpi layout constrained_layout tight_layout".split())
+_SETTERS = "title xlabel ylabel xscale yscale xlim ylim xticks yticks".split()
 
 
-class Drawing:
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name not in LOOKS:
-            refuse(f"Matplotlib, and cannot draw {name} itself")
-        return lambda *arguments, **options: None
+class Grid(list[Any]):
+    """Indexed as the NumPy array that Matplotlib gives."""
+
+    def __getitem__(self, at: Any) -> Any:
+        if not isinstance(at, tuple):
+            return super().__getitem__(at)
+        row, column = at
+        return Grid(r[column] for r in self[row]) if isinstance(row, slice) else self[row][column]
+
+    def flatten(self) -> "Grid":
+        return Grid(each for row in self for each in (row if isinstance(row, Grid) else [row]))
+
+    ravel = flatten
+    flat = property(flatten)
 
 
-class LineCollection:
-    def __init__(self, paths: Any, **options: Any) -> None:
-        self.paths, self.options = paths, options
+class Figure(Drawing):
+    LOOKS = frozenset("savefig set_size_inches show subplots_adjust tight_layout".split())
 
+    def __init__(self, refuse: Refuse) -> None:
+        super().__init__(refuse)
+        self._axes: dict[tuple[int, ...], Axes] = {}
+        self._current: Axes | None = None
+        self._title = ""
 
-class Axes(Drawing):
-    def __init__(self) -> None:
-        self.record: dict[str, Any] = {"series": [], "bands": [], "x": {}, "y": {}}
-        self.xaxis = self.yaxis = Drawing()
+    def _at(self, *place: int, **shared: Axis | None) -> Axes:
+        if place not in self._axes:
+            self._axes[place] = Axes(self._refuse, **shared)
+        self._current = self._axes[place]
+        return self._current
 
-    def __getattr__(self, name: str) -> Any:
-        if not name.startswith("set_"):
-            return super().__getattr__(name)
-        return lambda *given, **looks: self.set(**{name[4:]: given if given[1:] else given[0]})
+    def gca(self) -> Axes:
+        return self._current or self._at(1, 1, 1)
 
-    def set(self, **settings: Any) -> None:
-        for name, value in settings.items():
-            match name[0], name[1:]:
-                case (("x" | "y") as axis, ("label" | "scale") as setting):
-                    self.record[axis][setting] = str(value)
-                case (("x" | "y") as axis, ("lim" | "ticks") as setting):
-                    self.record[axis][setting] = values_of(value)
-                case "t", "itle":
-                    self.record["title"] = str(value)
-                case _:
-                    refuse(f"Matplotlib, and cannot set {name} itself")
+    @draws
+    def add_subplot(self, *place: int) -> Axes:
+        rows, columns, number = place if place[1:] else map(int, str(*place or [111]))
+        return self._at(int(rows), int(columns), int(number))
 
-    def plot(self, *given: Any, **options: Any) -> None:
-        form = given[-1] if isinstance(given[-1], str) else ""
-        data = [
-            values_of(d if isinstance(d, Iterable) else [d]) for d in given[: -1 if form else None]
-        ]
-        if len(data) > 2 or len(data[0]) != len(data[-1]):
-            raise ValueError("Give plot one list of x and one of y, of the same length.")
-        marker = "hollow" if "mfc" in options else "filled"
-        has_marker = any(sign in form for sign in "os^v*+xD") or form.startswith(".")
-        dashes = (style for sign, style in STYLES.items() if sign in form + options.get("ls", ""))
-        style = (
-            "faint"
-            if options.get("alpha", 1) <= 0.5
-            else next(dashes, "none" if has_marker else "solid")
+    @draws
+    def subplots(
+        self, nrows: int = 1, ncols: int = 1, sharex: Any = False, sharey: Any = False
+    ) -> Any:
+        if nrows * ncols > MOST_PLOTS or {sharex, sharey} - {True, False}:
+            raise CannotDraw("this grid")
+        x, y = Axis() if sharex else None, Axis() if sharey else None
+        grid = Grid(
+            Grid(
+                self._at(nrows, ncols, row * ncols + column + 1, x=x, y=y)
+                for column in range(ncols)
+            )
+            for row in range(nrows)
         )
-        x = data[0] if data[1:] else list(range(len(data[0])))
-        self._add(options, x=x, y=data[-1], style=style, marker=marker if has_marker else None)
+        return grid if min(nrows, ncols) > 1 else grid.flat if nrows * ncols > 1 else grid[0, 0]
 
-    def scatter(self, x: Any, y: Any, **options: Any) -> None:
-        self.plot(x, y, "o", **options)
+    @draws
+    def suptitle(self, title: Any, **options: Any) -> None:
+        only_looks(options)
+        self._title = str(title)
 
-    def add_collection(self, lines: LineCollection) -> None:
-        for path in lines.paths:
-            self.plot(*zip(*path, strict=True), **lines.options)
+    @draws
+    def colorbar(self, image: Mark | None = None, ax: Any = None, label: str = "") -> Drawing:
+        record = image._record if image else self.gca()._marks[-1]
+        record["scale_label"] = str(label) if record["rows"] else ""
+        return Drawing(self._refuse)
 
-    def axhline(self, y: float = 0, **options: Any) -> None:
-        self._add(options, y=values_of([y, y]), style="guide")
-
-    def axvline(self, x: float = 0, **options: Any) -> None:
-        self._add(options, x=values_of([x, x]), style="guide")
-
-    def axvspan(self, low: float, high: float, color: str = COLOURS[0], **options: Any) -> None:
-        band = {"span": values_of([low, high]), "colour": color, "label": options.get("label")}
-        self.record["bands"].append(band)
-
-    def imshow(self, picture: Any, **options: Any) -> dict[str, Any]:
-        rows = [values_of(row) for row in picture]
-        known = [value for row in rows for value in row if isinstance(value, float)]
-        low, high = options.get("vmin", min(known)), options.get("vmax", max(known))
-        self.record["image"] = image = {"rows": rows, "min": float(low), "max": float(high)}
-        return image
-
-    def _add(self, options: dict[str, Any], **series: Any) -> None:
-        colour = options.get("color", COLOURS[len(self.record["series"]) % len(COLOURS)])
-        label = str(options.get("label", ""))
-        self.record["series"].append({"colour": str(colour), "label": label, **series})
+    def _records(self) -> Iterator[dict[str, Any]]:
+        title = self._title
+        for _, axes in sorted(self._axes.items()):
+            if axes._marks and isinstance(record := axes._record(), dict):
+                yield record | {"figure_title": title}
+                title = ""
 
 
 class Pyplot(Drawing):
     def __init__(self) -> None:
-        self._all: list[Axes] = []
-        self._current: Axes | None = None
+        self._lacking: list[str] = []
+        super().__init__(self._lacking.append)
+        self._figures: list[Figure] = []
+        self._current: Figure | None = None
+        self.rcParams: dict[str, Any] = {}
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("title", "xlabel", "ylabel", "xscale", "yscale", "xlim", "ylim"):
-            return getattr(self.gca(), f"set_{name}")
-        return getattr(self.gca(), name) if name in vars(Axes) else super().__getattr__(name)
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in vars(Figure) or name in Figure.LOOKS:
+            return lambda *given, **options: getattr(self.gcf(), name)(*given, **options)
+        if name in vars(Axes) or name in Axes.LOOKS or name in _SETTERS:
+            own = f"set_{name}" if name in _SETTERS else name
+            return lambda *given, **options: getattr(self.gca(), own)(*given, **options)
+        return super().__getattr__(name)
 
-    def gca(self) -> Axes:
+    def gcf(self) -> Figure:
         if self._current is None:
-            self._current = Axes()
-            self._all.append(self._current)
+            self._current = Figure(self._refuse)
+            self._figures.append(self._current)
         return self._current
 
-    def figure(self, *arguments: Any, **options: Any) -> Drawing:
+    @draws
+    def figure(self, **options: Any) -> Figure:
+        only_looks(options, _FIGURE_LOOKS)
         self._current = None
-        return Drawing()
+        return self.gcf()
 
-    show = figure
+    def subplots(self, *shape: Any, **options: Any) -> tuple[Figure, Any]:
+        figure = self.figure(**{k: options.pop(k) for k in _FIGURE_LOOKS & options.keys()})
+        return figure, figure.subplots(*shape, **options)
 
-    def subplots(self, nrows: int = 1, ncols: int = 1, **options: Any) -> tuple[Drawing, Any]:
-        if min(nrows, ncols) > 1:
-            refuse("Matplotlib, and cannot draw a grid of plots itself")
-        made = [Axes() for _ in range(nrows * ncols)]
-        self._all += made
-        self._current = made[-1]
-        return Drawing(), made if made[1:] else made[0]
+    def subplot(self, *place: Any, **options: Any) -> Any:
+        return self.gcf().add_subplot(*place, **options)
 
-    def colorbar(
-        self, image: dict[str, Any] | None = None, label: str = "", **options: Any
-    ) -> None:
-        (image or self.gca().record["image"])["label"] = label
+    def show(self, *arguments: Any, **options: Any) -> None:
+        self._current = None
+
+    def close(self, *which: Any) -> None:
+        """A figure that was not shown is gone."""
+        if self._current:
+            self._figures.remove(self._current)
+        self._current = None
 
     def take_plots(self) -> list[dict[str, Any]]:
-        """What has been drawn since the last time."""
-        records = [axes.record for axes in self._all]
-        self._all, self._current = [], None
-        return [r for r in records if r["series"] or "image" in r][:MOST_PLOTS]
+        """What has been drawn since the last time, or else the first thing that could not be."""
+        plots = [record for figure in self._figures for record in figure._records()]
+        lacking = self._lacking[:1] or [f"more than {MOST_PLOTS} plots"] * (len(plots) > MOST_PLOTS)
+        lacking += [key for key in self.rcParams if "size" not in key and "dpi" not in key]
+        has_tried = bool(self._figures or self._lacking)
+        self._figures, self._current = [], None
+        self._lacking.clear()
+        return [{"lacks": lacking[0].lstrip("_")}] if lacking and has_tried else plots

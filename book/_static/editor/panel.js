@@ -1,8 +1,9 @@
 // One part of an assignment: its box, its buttons and its results.
 import { add } from "./dom.js";
 import { textBox } from "./plain-boxes.js";
+import { addPlot } from "./plot.js";
 import { livePreview } from "./preview.js";
-import { showReport } from "./report.js";
+import { showPrinted, showReport } from "./report.js";
 
 const UNSAVED = "This browser will not save your draft. Download your notebook before you leave.";
 const STALE = "The code has changed since this run. Run it again.";
@@ -12,11 +13,12 @@ export class Panel {
   #page;
   /** The cells of the last run, as JSON, and what came of it. */
   #last;
+  #stopper;
 
   constructor(part, page) {
     this.#part = part;
     this.#page = page;
-    const actions = { run: () => this.#run(), stop: () => page.python.stop(), reset: () => part.draft.replace() };
+    const actions = { run: () => this.#run(), stop: () => this.#stopper?.abort(), reset: () => part.draft.replace() };
     for (const button of part.element.querySelectorAll("[data-action]")) button.onclick = actions[button.dataset.action];
     if (part.draft) this.#addBox();
   }
@@ -83,19 +85,23 @@ export class Panel {
 
   async #run() {
     if (this.#find('[data-action="run"]').ariaDisabled === "true") return;
-    const { python, cellsFor, sections } = this.#page;
+    const { python, cellsFor, sections, urls } = this.#page;
     const [cells, results] = [cellsFor(this.#part), this.#find(".editor-results")];
     const isBlank = this.#part.is_answer && this.#part.draft.isBlank;
     this.#last = undefined;
+    this.#stopper = new AbortController();
     this.#setRunning(true);
     results.replaceChildren();
     try {
-      const report = await python.run(cells, (progress) => this.#say(progress));
+      const report = await python.run(cells, (progress) => this.#say(progress), this.#stopper.signal);
+      const summary = showReport(results, report, { ...this.#part, isBlank }, sections);
+      for (const plot of report.plots) await addPlot(results, plot, urls.plots);
       this.#part.version?.ran(report.printed);
-      this.#last = { cells: JSON.stringify(cells), summary: showReport(results, report, { ...this.#part, isBlank }, sections) };
+      this.#last = { cells: JSON.stringify(cells), summary };
       this.markIfStale();
     } catch (error) {
       this.#say(error.message);
+      showPrinted(results, error.printed);
     }
     this.#setRunning(false);
     // Unless the reader has gone on to something else meanwhile.

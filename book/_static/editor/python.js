@@ -5,7 +5,7 @@ const TIME_LIMIT_SECONDS = 20;
 export class Python {
   #sources;
   #worker;
-  #abandon;
+  #isBusy = false;
   #queue = Promise.resolve();
 
   /** `sources` says where worker.js finds Pyodide, NumPy and the assignment's files. */
@@ -13,30 +13,32 @@ export class Python {
     this.#sources = sources;
   }
 
-  /** Give runner.py's report on the cells, or throw an Error whose message is for the reader. */
-  run(cells, onProgress) {
-    onProgress(this.#abandon ? "Waiting for another part to finish…" : "Running…");
-    const report = this.#queue.then(() => this.#runNow(cells, onProgress));
-    this.#queue = report.catch(() => {});
-    return report;
+  /**
+   * Give runner.py's report on the cells. Or throw an Error whose message is for the reader, and
+   * whose `printed` is what the code had printed. `signal` stops this run, and no other.
+   */
+  run(cells, onProgress, signal) {
+    onProgress(this.#isBusy ? "Waiting for another part to finish…" : "Running…");
+    return new Promise((resolve, reject) => {
+      signal.onabort = () => reject(new Error("Stopped."));
+      this.#queue = this.#queue.then(() => signal.aborted || this.#runNow(cells, onProgress, signal).then(resolve, reject));
+    });
   }
 
-  stop() {
-    this.#abandon?.("Stopped.");
-  }
-
-  async #runNow(cells, onProgress) {
+  async #runNow(cells, onProgress, signal) {
     if (!this.#worker) onProgress("Starting Python. This takes a few seconds…");
-    let timer;
+    let timer, printed;
+    this.#isBusy = true;
     try {
       return await new Promise((resolve, reject) => {
-        const fail = (message) => reject(new Error(message));
-        this.#abandon = fail;
+        const fail = (message) => reject(Object.assign(new Error(message), { printed }));
+        signal.onabort = () => fail("Stopped.");
         this.#worker ??= new Worker(new URL("worker.js", import.meta.url), { type: "module" });
         this.#worker.onerror = () => fail("Python could not start. Check your connection and run again.");
         this.#worker.onmessage = ({ data }) => {
           if (data.report) return resolve(data.report);
           if (data.failure) return fail(data.failure);
+          if (data.printed) return void (printed = data.printed);
           onProgress(data.progress);
           // The reader's time begins only once all has loaded.
           const message = `Stopped after ${TIME_LIMIT_SECONDS} seconds. Is there a loop that never ends, here or in a part above?`;
@@ -50,7 +52,7 @@ export class Python {
       throw error;
     } finally {
       clearTimeout(timer);
-      this.#abandon = undefined;
+      this.#isBusy = false;
     }
   }
 }

@@ -1,6 +1,5 @@
 // Shows what runner.py reported. Whatever the reader's code printed stays text.
 import { add } from "./dom.js";
-import { addPlot } from "./plot.js";
 
 /** The checker wraps its prose at 88 columns for a notebook. A phone needs to wrap it itself. */
 function unwrap(text) {
@@ -57,9 +56,13 @@ function summary({ error, checks }, part) {
   return part.is_answer ? "It ran, but this part has no visible checks." : "It ran.";
 }
 
-/** Fill `parent` with the report, and return its summary. */
+export function showPrinted(parent, printed) {
+  if (printed) addText(addResult(parent, "printed", "Printed"), printed);
+}
+
+/** Fill `parent` with the report, less its plots, and return its summary. */
 export function showReport(parent, report, part, sections) {
-  const { error, above, printed, plots } = report;
+  const { error, above, printed } = report;
   // A weak check can pass with no answer at all.
   const checks = part.isBlank ? [] : report.checks;
   if (error) addText(addResult(parent, "failed", "✗ The code stopped"), error);
@@ -67,7 +70,6 @@ export function showReport(parent, report, part, sections) {
   if (error || checks.some(Boolean)) {
     for (const { name, text } of above) addText(addResult(parent, "printed", `Further up, ${name} stopped`), text);
   }
-  if (printed) addText(addResult(parent, "printed", "Printed"), printed);
-  for (const plot of plots) addPlot(parent, plot);
+  showPrinted(parent, printed);
   return summary(report, part);
 }

@@ -7,11 +7,13 @@ import json
 import linecache
 import re
 import traceback
+from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, NamedTuple, NoReturn
 
 from page_imports import Imports
-from page_pyplot import LineCollection, Pyplot
+from page_pyplot import Pyplot
+from page_unknown import is_drawing
 
 MAX_CHARACTERS = 4000
 # Of a test that is not being shown, later cells can need only the names that it sets.
@@ -35,19 +37,37 @@ class Cell(NamedTuple):
 class CappedOutput(io.StringIO):
     """Keeps the start of what is printed, so that a print in a long loop costs no memory."""
 
+    def __init__(self, on_print: Callable[[str], None] = lambda _: None) -> None:
+        super().__init__()
+        self._on_print = on_print
+
     def write(self, text: str) -> int:
         room = MAX_CHARACTERS - self.tell()
-        if room >= 0 and not CHECKERS_TICK.fullmatch(text):
+        if text and room >= 0 and not CHECKERS_TICK.fullmatch(text):
             super().write(text if len(text) <= room else text[:room] + "\n[… and more]")
+            self._on_print(self.getvalue())
         return len(text)
 
 
-def run(cells_json: str) -> str:
-    """Return, as JSON, what the shown cells did, and which of the others stopped."""
+def run(cells_json: str, on_print: Callable[[str], None] = lambda _: None) -> str:
+    """Return, as JSON, what the shown cells did, and which of the others stopped.
+
+    `on_print` gets all that has been printed so far, in case the run never ends.
+    """
     cells = [Cell(**cell) for cell in json.loads(cells_json)]
-    pyplot, printed = Pyplot(), CappedOutput()
-    namespace = new_namespace(cells, pyplot)
+    pyplot, printed = Pyplot(), CappedOutput(on_print)
+    with Imports([cell.file for cell in cells if cell.role == "answer"], pyplot) as imports:
+        own = {"__import__": imports, "input": refuse_input, "display": print}
+        namespace = {"__name__": "__main__", "__builtins__": vars(builtins) | own}
+        report = run_cells(cells, namespace, pyplot, printed)
+    return json.dumps(report | {"printed": printed.getvalue().strip("\n")})
+
+
+def run_cells(
+    cells: list[Cell], namespace: dict[str, Any], pyplot: Pyplot, printed: CappedOutput
+) -> dict[str, Any]:
     report: dict[str, Any] = {"error": None, "checks": [], "above": [], "plots": []}
+    unanswered = []
     for cell in cells:
         error = execute(cell, namespace, printed if cell.shown else CappedOutput())
         plots = pyplot.take_plots()
@@ -56,21 +76,18 @@ def run(cells_json: str) -> str:
             report["checks"].append(error and failure_of(error, cells))
         elif error and cell.shown:
             report["error"] = describe(error, cells)
+            if unanswered and isinstance(error, NameError) and cell.role == "given":
+                report["error"] = (
+                    f"This needs an answer above. Still blank: {', '.join(unanswered)}."
+                )
             break
-        elif error and cell.role != "test" and not isinstance(error, NotImplementedError):
+        elif isinstance(error, NotImplementedError):
+            unanswered += [cell.name] if cell.role == "answer" else []
+        elif error and cell.role != "test":
             report["above"].append({"name": cell.name, "text": describe(error, cells)})
     # The first may be the cause of all the others.
     del report["above"][1:]
-    return json.dumps(report | {"printed": printed.getvalue().strip("\n")})
-
-
-def new_namespace(cells: list[Cell], pyplot: Pyplot) -> dict[str, Any]:
-    imports = Imports(
-        [cell.file for cell in cells if cell.role == "answer"],
-        {"matplotlib.pyplot": pyplot, "matplotlib.collections.LineCollection": LineCollection},
-    )
-    own = {"__import__": imports, "input": refuse_input, "display": print}
-    return {"__name__": "__main__", "__builtins__": vars(builtins) | own}
+    return report
 
 
 def refuse_input(prompt: object = "") -> NoReturn:
@@ -98,7 +115,7 @@ def execute(cell: Cell, namespace: dict[str, Any], printed: CappedOutput) -> Bas
             last = body.pop().value if body and isinstance(body[-1], ast.Expr) else None
             exec(compile(ast.Module(body, []), cell.file, "exec"), namespace)
             value = last and eval(compile(ast.Expression(last), cell.file, "eval"), namespace)
-            if value is not None:
+            if value is not None and not is_drawing(value):
                 print(repr(value))
     except BaseException as error:
         return error

@@ -1,7 +1,7 @@
 // Loads Pyodide once, and NumPy once it is wanted. Hands each job to runner.py.
 
 const OWN_FOLDER = "/editor";
-const OWN_MODULES = ["runner.py", "page_imports.py", "page_pyplot.py"];
+const OWN_MODULES = ["runner", "page_axes", "page_axis", "page_imports", "page_pyplot", "page_styles", "page_unknown"];
 let pyodide;
 let hasNumPy = false;
 
@@ -27,12 +27,12 @@ async function load(sources, cells) {
   if (!pyodide) {
     pyodide = await (await import(sources.pyodide)).loadPyodide();
     await Promise.all([
-      ...OWN_MODULES.map((name) => copyIn(name, import.meta.url, OWN_FOLDER)),
+      ...OWN_MODULES.map((name) => copyIn(`${name}.py`, import.meta.url, OWN_FOLDER)),
       ...sources.files.map((name) => copyIn(name, sources.page, pyodide.FS.cwd())),
     ]);
     pyodide.runPython(`import sys; sys.path.append("${OWN_FOLDER}"); import runner`);
   }
-  if (!hasNumPy && (sources.files.length || cells.some(({ source }) => source.includes("numpy")))) {
+  if (!hasNumPy && (sources.files.length || cells.some(({ source }) => /numpy|\.hist\(/.test(source)))) {
     self.postMessage({ progress: "Loading NumPy…" });
     await pyodide.loadPackage(sources.numpy ?? "numpy");
     pyodide.runPython("import numpy");
@@ -48,7 +48,8 @@ self.onmessage = async ({ data: { sources, cells } }) => {
   }
   self.postMessage({ progress: "Running…", running: true });
   try {
-    self.postMessage({ report: JSON.parse(pyodide.pyimport("runner").run(JSON.stringify(cells))) });
+    const report = pyodide.pyimport("runner").run(JSON.stringify(cells), (printed) => self.postMessage({ printed }));
+    self.postMessage({ report: JSON.parse(report) });
   } catch {
     self.postMessage({ failure: "Python stopped abruptly, perhaps out of memory. Your code is kept." });
   }
