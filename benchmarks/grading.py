@@ -16,9 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -162,34 +160,16 @@ def peers(count: int, otter: Path | None) -> None:
             show("otter-grader", *with_otter(course, otter.absolute()))
 
 
-_A_STUDENTS_NOTEBOOK = (
-    "import json, sample_class; print(json.dumps(*sample_class.different_submissions(1)))"
-)
-
-
 @main.command()
-@click.argument("earlier", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--rounds", default=5)
-def start(earlier: Path, rounds: int) -> None:
-    """One submission, and a rerun, beside the checkout EARLIER. Each has its own notebook."""
-    times: dict[tuple[str, Path], list[float]] = defaultdict(list)
-    for _, root in product(range(rounds), (earlier, ROOT)):
-        with tempfile.TemporaryDirectory() as temporary:
-            folder = Path(temporary)
-            shutil.copytree(root / "solutions" / ASSIGNMENT, folder / "solutions" / ASSIGNMENT)
-            shutil.copy(root / "nbgrader_config.py", folder)
-            write = f"cd {root}/solutions && ../.venv/bin/python -c '{_A_STUDENTS_NOTEBOOK}'"
-            measure(folder, f"({write}) > synthetic.ipynb")
-            grade = f"{root}/.venv/bin/autograder grade synthetic.ipynb --out"
-            for case, script in {
-                "one, unreleased": f"{grade} first --force" if root == ROOT else f"{grade} first",
-                "one": f"{grade} second",
-                "rerun": f"{grade} second",
-            }.items():
-                times[case, root].append(measure(folder, script).wall)
-    for case in dict.fromkeys(case for case, _ in times):
-        before, now = (statistics.median(times[case, root]) for root in (earlier, ROOT))
-        print(f"{case}: {before:.2f} s before, {now:.2f} s now, which is {now / before:.2f} of it")
+def start(rounds: int) -> None:
+    """One submission in a new grading folder, and a rerun with nothing new."""
+    with course_with(1) as course:
+        measure(course, f"autograder release --assignment {ASSIGNMENT}")
+        rerun = "autograder grade grading/submitted --out ours"
+        costs = [(ours(course), measure(course, rerun)) for _ in range(rounds)]
+    for case, each in zip(("one", "rerun"), zip(*costs, strict=True), strict=True):
+        print(f"{case}: {Cost(*map(statistics.median, zip(*each, strict=True)))}")
 
 
 def _own_cpu(path: Path) -> float:

@@ -21,6 +21,7 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 
 def write_archive(course: Course, name: str, output: Path) -> tuple[float, float]:
     """Returns the points that the tests give, and those that are left to a person."""
+    bundle.require_replaceable(output)
     runnable_here(course, [name], print)
     assignment = load_assignment(course, name)
     require_released_seed(course, assignment)

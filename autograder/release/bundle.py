@@ -42,6 +42,16 @@ def package_folder(name: str) -> Path:
     return Path(spec.origin).parent
 
 
+def require_replaceable(output: Path) -> None:
+    """Only an earlier handout or Gradescope zip may be overwritten. Both hold the grader."""
+    if zipfile.is_zipfile(output):
+        with zipfile.ZipFile(output) as archive:
+            if any(name.endswith("/autograder/__init__.py") for name in archive.namelist()):
+                return
+    if output.is_file() and output.stat().st_size:
+        raise GraderError(f"{output} exists, and is another file. Give the zip another name.")
+
+
 def write_zip(output: Path, files: Mapping[str, bytes], scripts: Collection[str] = ()) -> None:
     """The same files give the same bytes, whatever their dates and the system."""
     buffer = io.BytesIO()

@@ -17,6 +17,7 @@ from autograder.settings import Handout
 def write_handout(
     course: Course, handout: Handout, released: dict[Path, bytes], output: Path
 ) -> None:
+    bundle.require_replaceable(output)
     _build(course, handout.build)
     files: dict[str, bytes] = {}
     for name, source in handout.files.items():

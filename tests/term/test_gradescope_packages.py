@@ -24,6 +24,18 @@ def test_what_the_assignment_imports_is_pinned(tmp_path):
     assert {"scikit-learn", "joblib", "pyyaml"} <= pinned
 
 
+def test_a_zip_replaces_its_own_kind_and_no_other_file(tmp_path):
+    course = SmallCourse(tmp_path)
+    for _ in range(2):
+        course.run("gradescope double -o a.zip")
+    with zipfile.ZipFile(tmp_path / "submissions.zip", "w") as download:
+        download.writestr("s01/double.ipynb", "{}")
+    for line in ("gradescope double -o nbgrader_config.py", "release --zip submissions.zip"):
+        kept = (target := tmp_path / line.split()[-1]).read_bytes()
+        assert "Give the zip another name" in course.run(line, fails=True)
+        assert target.read_bytes() == kept
+
+
 @pytest.mark.parametrize(
     ("package", "cause"),
     [("initlab", "which is private"), ("no_such_package", "which this Python does not have")],
