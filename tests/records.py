@@ -86,7 +86,15 @@ def add_work(term, student, assignment, score=None, comment="", problem=None, no
     )
     term.record.add(attempt, Maximum(assignment=assignment, points=10))
     id_ = term.record.facts().last_id - 1
-    question = Question(notebook="n", id="q", title="Part 1", points=10, score=score, by_hand=True)
+    question = Question(
+        notebook="n",
+        id="q",
+        title="Part 1",
+        points=10,
+        score=score,
+        by_hand=True,
+        answer_digest=name,
+    )
     result = Result(notebooks=["n"], questions=[question], notes=list(notes))
     if not problem:
         term.record.add(
@@ -94,5 +102,5 @@ def add_work(term, student, assignment, score=None, comment="", problem=None, no
         )
     if comment:
         said = Judgement(comment=comment)
-        term.record.add(Mark(attempt=id_, notebook="n", cell="q", answer="", judgement=said))
+        term.record.add(Mark(attempt=id_, notebook="n", cell="q", answer=name, judgement=said))
     return id_

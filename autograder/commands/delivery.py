@@ -100,7 +100,9 @@ class Entry:
         return Delivery(self.ours or 0, self.comment, sent, attempt.id if attempt else 0)
 
     def is_new_page(self, page: bytes) -> bool:
-        return [each.page for each in self.sent if each.page][-1:] != [digest(page)]
+        """Also while the platform lacks the mark, since that export may never have gone up."""
+        last = [each.page for each in self.sent if each.page][-1:]
+        return last != [digest(page)] or self.theirs != self.ours
 
     def adoption(self, platform: str) -> Override:
         """The fact that makes the platform's mark ours."""

@@ -86,7 +86,11 @@ def grade(
             ledger.standing(cases[key]) for key in sorted(cases, key=lambda key: key[::-1])
         ]
         remarks = [*_about_sheets(sheets, before, ledger, at_hand), *_about_work(given, ledger)]
-        remarks += [line for name in at_hand for line in term.policy.understood(name)]
+        # With no work given, a roster or a deadline may bear on anyone.
+        about, everyone = (
+            (at_hand, standings) if at_hand else (sorted(assignments), ledger.standings)
+        )
+        remarks += [line for name in about for line in term.policy.understood(name)]
         return Summary(
             folder=term.folder.root,
             rows=[standing.row for standing in standings],
@@ -101,7 +105,7 @@ def grade(
                 if standing.case.attempt and standing.case.attempt.id not in before.filing.attempts
                 for question in rewritten_questions(standing, ledger)
             ],
-            remarks=[*remarks, *_about_people(standings, ledger, at_hand)],
+            remarks=[*remarks, *_about_people(everyone, ledger, about)],
         )
 
 

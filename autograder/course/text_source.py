@@ -53,7 +53,7 @@ def write_notebooks(course: Course, *, check: bool = False) -> None:
 
 def start_assignment(course: Course, name: str) -> list[Path]:
     if not re.fullmatch(r"\w[\w-]{0,60}", name):
-        raise GraderError(f"Name it with letters, digits and hyphens, as in 08-mine, not {name!r}.")
+        raise GraderError(f"Name it with letters, digits and hyphens, as in 10-mine, not {name!r}.")
     folder = course.source_folder / name
     if folder.exists():
         raise GraderError(f"{folder} exists already. Nothing was written.")

@@ -61,6 +61,13 @@ def test_a_mark_that_we_never_sent_is_kept_until_it_is_adopted_or_overwritten(fi
     ).read_text("utf-8")
 
 
+def test_a_page_goes_again_until_the_platform_has_its_mark(fill):
+    first = fill(CANVAS.format("", ""), [work("101")])
+    assert len(first.pages) == 1
+    assert fill(CANVAS.format("", ""), [], after=first).pages == first.pages
+    assert not fill(CANVAS.format("14.5", ""), [], after=first).pages
+
+
 def test_a_mark_of_ours_is_replaced_by_a_newer_one_even_in_an_old_file(fill):
     first = fill(CANVAS.format("", ""), [work("101", score=5.0)])
     second = fill(CANVAS.format("10", ""), [work("101", score=6.0)], after=first)
@@ -117,9 +124,11 @@ def test_our_comment_is_kept_current_and_the_staffs_is_never_touched(fill):
     flattened = "7.25/10, which is 14.5/20 here. Marks were lost on: Part 1 (7.25/10). - χ < 1 "
     header, one, two = MOODLE.format("14.5", "").splitlines()
     roster = f'{header}\n{one}"{flattened}Your feedback page has the details."\n{two}See me.\n'
-    second = fill(roster, [two_pieces("moodle", serial=5)[0] | {"score": 10}], after=first)
+    second = fill(
+        roster, [two_pieces("moodle", serial=5, score=10, comment="Mended.")[0]], after=first
+    )
     assert [row[3:] for row in table(second.data.decode())[1:]] == [
-        ["20", "-", "10/10, which is 20/20 here.<br>Your feedback page has the details."]
+        ["20", "-", "10/10, which is 20/20 here.<br>Mended.<br>Your feedback page has the details."]
     ]
     assert (first.root / "out-marks-only.csv").read_text("utf-8").splitlines() == [
         "Identifier,Full name,Email address,Grade,Last modified (grade)",

@@ -167,7 +167,7 @@ def test_any_due_date_is_read_or_refused(load, pieces):
 
 
 def test_the_manuals_example(load):
-    manual = (Path(__file__).parents[2] / "docs/lms.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/deadlines.md").read_text(encoding="utf-8")
     policy = load(manual.split("```toml")[1].split("```")[0])
     handed_in = datetime(2026, 3, 7, 18, 30)
     assert lateness(policy, "01-signal-spread", "s01", handed_in, False).note in manual

@@ -20,7 +20,9 @@ from tests.grading.edits import append, insert, text
 def page(graded, links=None):
     result, attempt = graded.result, Attempt(assignment="a", sender={"id": "s"}, folder="", work="")
     answers = [Answer(attempt, question, {}) for question in result.questions]
-    standing = Standing(Case("s", "", "a", (attempt,)), result, 20, answers, result.notes, links=links or {})
+    standing = Standing(
+        Case("s", "", "a", (attempt,)), result, 20, answers, result.notes, links=links or {}
+    )
     html = render_feedback(standing, graded.notebooks)
     return BeautifulSoup(html, "html.parser")
 
