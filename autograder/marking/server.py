@@ -11,12 +11,12 @@ import sqlite3
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from jupyter_core.paths import jupyter_runtime_dir, secure_write
+from jupyter_core.paths import secure_write
 from jupyter_server.auth import AllowAllAuthorizer, IdentityProvider
 from jupyter_server.base.handlers import JupyterHandler
+from platformdirs import user_cache_path
 from pydantic import BaseModel, Field, Json, TypeAdapter, ValidationError
 from tornado import httpserver, netutil, web
 
@@ -181,8 +181,8 @@ class _Door(BaseModel):
 def _open_door(
     folder: GradingFolder, port: int, warn: Callable[[str], None]
 ) -> tuple[list[socket.socket], str]:
-    """The sockets and the secret. The file is the user's alone, beside Jupyter's own secret."""
-    path = Path(jupyter_runtime_dir(), f"autograder-mark-{digest(str(folder.root))}.json")
+    """The sockets and the secret. Only the user can read the file that keeps them."""
+    path = user_cache_path("initlab") / "marking" / f"{digest(str(folder.root))}.json"
     try:
         door = _Door.model_validate_json(path.read_bytes())
     except (OSError, ValidationError):
