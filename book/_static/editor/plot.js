@@ -77,7 +77,7 @@ function draw(Plot, figure, plot) {
   const chart = Plot.plot({ width, ...height, marginLeft, marginTop: 10, marginBottom: 46, clip: true, x, y, color, marks, ariaLabel: describe(plot) });
   chart.setAttribute("role", "img");
   // The chart as a whole has the description.
-  for (const part of chart.querySelectorAll("g[aria-label]")) part.removeAttribute("aria-label");
+  for (const part of chart.querySelectorAll("[aria-label]")) part.removeAttribute("aria-label");
   figure.append(chart);
   if (image) figure.append(chart.legend("color"));
 }
