@@ -91,7 +91,7 @@ def test_check_gives_the_hint_even_away_from_the_course(tmp_path):
         (["grade", "no such folder"], "does not exist"),
         (["grade", "exercises", "--assignment", "0"], "Choose from 01-signal-spread"),
         (["grade", "exercises", "--timeout", "nan"], "timeout"),
-        ("export --to canvas --roster LICENSE -o up.csv --feedback LICENSE".split(), "the roster"),
+        ("export --roster LICENSE -o up.csv --from ungraded".split(), "There are no grades in"),
     ],
 )
 def test_bad_input_gets_a_message(arguments, message):
