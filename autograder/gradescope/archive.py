@@ -16,6 +16,8 @@ from autograder.release.exercises import released_files
 from autograder.release.leaks import check_assignment
 from autograder.settings import Settings
 
+# These reach a platform, and need libraries that Gradescope has no use for.
+_BY_TOKEN = ("/commands/link.py", "/lms/canvas_site.py")
 _SCRIPTS = ("setup.sh", "run_autograder")
 
 
@@ -43,9 +45,9 @@ def write_archive(course: Course, name: str, output: Path) -> tuple[float, float
 def _grader_files() -> dict[str, bytes]:
     name, number = bundle.DISTRIBUTION, version(bundle.DISTRIBUTION)
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {number}\n"
-    return bundle.folder_files(bundle.package_folder("autograder"), "grader/autograder") | {
-        f"grader/{name}-{number}.dist-info/METADATA": metadata.encode()
-    }
+    code = bundle.folder_files(bundle.package_folder("autograder"), "grader/autograder")
+    code = {path: data for path, data in code.items() if not path.endswith(_BY_TOKEN)}
+    return code | {f"grader/{name}-{number}.dist-info/METADATA": metadata.encode()}
 
 
 def _course_files(course: Course, assignment: Assignment) -> dict[str, bytes]:

@@ -253,7 +253,8 @@ def test_a_regrade_shows_what_was_sent_and_the_next_export_has_just_that(course,
     expect(page.locator(".seen")).to_contain_text("when 7 left for Canvas with this page")
     expect(page.frame_locator("iframe").locator(".score")).to_have_text("7 / 10")
 
-    course.run(EXPORT)
+    course.write("uploaded.csv", (course.root / "up.csv").read_bytes())
+    course.run(EXPORT.replace("roster.csv", "uploaded.csv"))
     with ZipFile(course.root / "up.zip") as pages:
         (sent,) = (pages.read(name).decode() for name in pages.namelist())
     assert ("9 / 10" in sent, "You are right about the sign." in sent) == (True, True)
