@@ -106,9 +106,9 @@ def pull(name: str | None, out: Path | None, **options: Any) -> None:
             participants = list(site.participants(link.course, link.assignments[each]))
             with open_term(course, root, warn, to_grade=True, back_up=False) as term:
                 attempts = term.record.facts().of(Attempt)
-                lost = term.folder.compare(attempts)[1]
+                lost = {attempt.id for attempt in term.folder.compare(attempts)[1]}
             pulled, wanted = describe(
-                site, each, participants, [a for a in attempts if a not in lost]
+                site, each, participants, [a for a in attempts if a.id not in lost]
             )
             into = Path(tempfile.mkdtemp(dir=children.scratch_root))
             with progress_bar("Fetching") as progress:

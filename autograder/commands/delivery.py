@@ -86,6 +86,11 @@ class Entry:
         lines += [standing.lateness, *standing.comments, "Your feedback page has the details."]
         return "\n".join(filter(None, lines))
 
+    def hold_above_maximum(self) -> None:
+        """For a platform that drops such a mark without a word."""
+        if self.points and (self.ours or 0) > self.points:
+            self.obstacle = f"{self.ours:g} is above the maximum, and would be dropped"
+
     def may_go(self, overwritten: Collection["Entry"]) -> bool:
         is_free = not self.is_anothers_mark or self in overwritten
         return self.ours is not None and not self.obstacle and is_free

@@ -146,10 +146,8 @@ class _Filling:
             )
             if theirs is None and not _NO_MARK_YET.fullmatch(cell):
                 entry.obstacle = f"{cell} in the file is kept"
-            elif (
-                self.points and (entry.ours or 0) > self.points and not platform.takes_above_maximum
-            ):
-                entry.obstacle = f"{entry.ours:g} is above the maximum, and would be dropped"
+            elif not platform.takes_above_maximum:
+                entry.hold_above_maximum()
             yield line, entry
 
     def uploads(self, going: dict[Line, Entry]) -> tuple[dict[Path, bytes], list[str]]:

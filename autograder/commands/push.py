@@ -58,8 +58,8 @@ class Push:
                 entries.append(
                     entry := Entry(standing, key, points, held.mark, held.comment, sent[key])
                 )
-                if (entry.ours or 0) > points and not self.activity.takes_above_maximum:
-                    entry.obstacle = f"{entry.ours:g} is above the maximum, and would be dropped"
+                if not self.activity.takes_above_maximum:
+                    entry.hold_above_maximum()
         if self.activity.one_mark_a_team:
             delivery.hold_split_teams(entries, filing.teams)
         return entries
@@ -94,7 +94,8 @@ def push(
     entries = pushing.prepare(adopt, yes, reading)
     overwritten = delivery.named(entries, overwrite, pushing.ledger)
     final = [entry for entry in entries if entry.may_go(overwritten)]
-    due = [entry for entry in final if not _has(pushing.held[entry.key], pushing.message(entry))]
+    messages = ((entry, pushing.message(entry)) for entry in final)
+    due = {entry: new for entry, new in messages if not _has(pushing.held[entry.key], new)}
 
     def change(entry: Entry) -> str:
         before = "no mark" if entry.theirs is None else f"{entry.theirs:g}"
@@ -111,8 +112,7 @@ def push(
         yield from ["Nothing was sent. Add --yes to send it."] if due or adopt else []
         return
     failed = []
-    for done, entry in enumerate(due, 1):
-        message = pushing.message(entry)
+    for done, (entry, message) in enumerate(due.items(), 1):
         if not _has(held := pushing.send(entry, message), message):
             found = "no mark" if held.mark is None else f"{held.mark:g}"
             lacking = (
