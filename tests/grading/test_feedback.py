@@ -1,10 +1,13 @@
 """A feedback page teaches, keeps hidden tests hidden, and runs nothing of the student's."""
 
+import base64
+import io
 import re
 
 import pytest
 from bs4 import BeautifulSoup
 from docutils.nodes import make_id
+from PIL import Image
 
 from autograder.checks.catalogue import read_catalogue
 from autograder.course.book import section_links
@@ -41,6 +44,23 @@ def test_a_known_mistake_is_named_with_a_small_input(grade):
         assert part in lesson.text
     assert "mean_square = variance\n" in shown.text
     assert shown.img["src"].startswith("data:image/png;base64,iVBOR")
+
+
+def test_a_label_or_legend_beyond_a_plots_edge_is_still_in_the_picture(grade):
+    beyond = [
+        "plt.xlabel('Layer', labelpad=60, color='red')",
+        "plt.ylabel('Spread', labelpad=90, color='red')",
+        "plt.title('Signal', pad=70, color='red')",
+        "plt.legend(['He'], loc=(1.3, 0.5), labelcolor='red')",
+        "plt.figtext(1.1, 0.5, 'A note', color='red')",
+    ]
+    plots = (f"plt.plot([1, 2])\n{line}" for line in ["plt.xlabel('Layer')", *beyond])
+    pictures = [
+        Image.open(io.BytesIO(base64.b64decode(each["src"].partition(",")[2]))).convert("RGBA")
+        for each in page(grade(append(filled(), *plots))).select("img")[1:]
+    ]
+    has_red = [any(r > 200 > 100 > g for _, (r, g, *_) in each.getcolors()) for each in pictures]
+    assert has_red == [False] + [True] * len(beyond)
 
 
 def test_a_hint_shows_code_and_links_to_a_book_that_has_an_address(grade, tmp_path):
