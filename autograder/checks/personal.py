@@ -14,7 +14,6 @@ from itertools import count, permutations
 from typing import Any
 
 import jinja2
-import nbformat
 
 from autograder.checks.catalogue import PersonalPart, Question
 from autograder.checks.checker import version_number
@@ -214,4 +213,4 @@ def _cell(name: str, source: str, *, is_code: bool = True, **marks: Any) -> Cell
     metadata = {"nbgrader": {**flags, "grade_id": name, "schema_version": 3, **marks}}
     cell = {"cell_type": "markdown", "id": name, "metadata": metadata, "source": source}
     code: dict[str, Any] = {"cell_type": "code", "outputs": [], "execution_count": None}
-    return nbformat.from_dict({**cell, **code} if is_code else cell)
+    return cells.as_node({**cell, **code} if is_code else cell)

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,8 @@ class _Commands(click.Group):
         # jsonschema would spend seconds importing these, for formats that notebooks do not use.
         for unused in ("rfc3987_syntax", "rfc3986_validator", "isoduration"):
             sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+        # pydantic would search every installed package for plug-ins.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
         # Importing makes a great many objects and no garbage, so looking for it is time lost.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)  # As is taking them all apart at the end.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -84,13 +85,12 @@ def grade_jobs(
 
         hidden = [term.course.root, term.folder.root, *private]
         grader = Settings.of(term.course, options.timeout).grader(launcher, hidden)
-        with Pool(grader, assignments, min(options.jobs or _cores(), len(jobs))) as pool:
-            if not options.unconfined:
-                grader.require_confinement()
-            if warning := grader.unconfined():
+        workers = min(options.jobs or _cores(), len(jobs))
+        with Pool(grader, assignments, workers) as pool, ThreadPoolExecutor(1) as aside:
+            if warning := grader.confinement(required=not options.unconfined):
                 say(warning)
             names = sorted({job.attempt.assignment for job in jobs})
-            for proof in pool.prove(names, meanwhile=compile_pages):
+            for proof in pool.prove(names):
                 tests = [test for manifest in proof.manifests for test in manifest.tests.values()]
                 if tests and not any(test.proved for test in tests):
                     fault = proof.faults[0]
@@ -102,6 +102,7 @@ def grade_jobs(
                 if proof.exposed:
                     say(proof.exposed)
             work = [(_submission(term, job, assignments), job.basis.timeout) for job in jobs]
+            aside.submit(compile_pages)  # This process now mostly waits.
             for done, (index, graded) in enumerate(pool.grade(work), 1):
                 attempt, _, basis = jobs[index]
                 for name, notebook in graded.notebooks.items():

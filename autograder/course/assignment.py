@@ -70,7 +70,7 @@ def _missing_packages(course: Course, name: str) -> list[str]:
 
 def packages_of(course: Course, name: str) -> set[str]:
     paths, folder = course.source_files(name), course.source_folder / name
-    notebooks = [read_source(path, validate=False) for path in paths if path.suffix == ".ipynb"]
+    notebooks = [read_source(path) for path in paths if path.suffix == ".ipynb"]
     code = [cell for notebook in notebooks for cell in notebook.cells]
     body = (node for c in filter(cells.is_code, code) for node in syntax.statements(c.source))
     return _third_party(imported_modules(body), (p.relative_to(folder).as_posix() for p in paths))

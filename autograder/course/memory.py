@@ -23,7 +23,9 @@ def _place(folder: Path, state: bytes) -> Path:
 
 def recall(folder: Path, state: bytes) -> list[Template]:
     with suppress(Exception):  # Whatever is wrong with it, it is made again.
-        return list(pickle.loads(_place(folder, state).read_bytes()))
+        place = _place(folder, state)
+        os.utime(place)  # Those in use are the last to go.
+        return list(pickle.loads(place.read_bytes()))
     return []
 
 

@@ -15,7 +15,7 @@ from traitlets.utils.importstring import import_item
 
 from autograder.checks.freeze import FreezeChecks
 from autograder.course.folder import Course
-from autograder.course.source import read_source
+from autograder.course.source import read_source, read_valid_source
 from autograder.course.template import Template
 from autograder.model.errors import GraderError
 from autograder.notebooks import cells
@@ -29,7 +29,7 @@ def _steps(course: Course) -> list[Any]:
 
 
 def prepare(course: Course, path: Path) -> Template:
-    notebook = read_source(path)
+    notebook = read_valid_source(path)
     _require_python(notebook, path)
     _refuse_copies(course, notebook, path)
     solutions = {cells.grade_id(c): c.source for c in notebook.cells if cells.is_answer(c)}
@@ -51,6 +51,7 @@ def prepare(course: Course, path: Path) -> Template:
     except Exception as error:
         cause = error if isinstance(error, GraderError) else error.__context__ or error
         raise GraderError(f"{path.relative_to(course.root)}: {cause}") from None
+    master, notebook = cells.as_node([master, notebook])
     for cell in (*master.cells, *notebook.cells):
         _drop_unused_pictures(cell)
     if personal := resources.get("personal"):
@@ -73,7 +74,7 @@ def _refuse_copies(course: Course, notebook: cells.Notebook, path: Path) -> None
     own = questions(notebook)
     for other in course.source_files(path.parent.name):
         if other.suffix == ".ipynb" and other != path:
-            shared = own & questions(read_source(other, validate=False))
+            shared = own & questions(read_source(other))
             if shared and 2 * len(shared) >= len(own):
                 original, spare = sorted([path, other], key=lambda each: len(each.name))
                 raise GraderError(

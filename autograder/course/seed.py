@@ -14,7 +14,7 @@ def require_released_seed(course: Course, assignment: Assignment, *, adding: boo
     """With `adding`, an assignment that was released with no personal part may gain one."""
     folder = course.release_folder / assignment.name
     paths = [folder / f"{template.name}.ipynb" for template in assignment.templates]
-    released = [read_source(p, validate=False) for p in paths if p.is_file() and p.stat().st_size]
+    released = [read_source(p) for p in paths if p.is_file() and p.stat().st_size]
     then = {stamp for nb in released for cell in nb.cells for stamp in STAMP.findall(cell.source)}
     now = {template.personal.stamp for template in assignment.templates if template.personal}
     if not released or then == now or (adding and not then):

@@ -1,18 +1,36 @@
 """An author's source notebook."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import nbformat
-from nbformat import reader
-
 from autograder.model.errors import GraderError
-from autograder.notebooks.cells import Notebook
+from autograder.notebooks.cells import Notebook, as_node
 
 
-def read_source(path: Path, *, validate: bool = True) -> Notebook:
-    """Validating mends cell ids, and takes a fifth of a second to start."""
+def read_source(path: Path) -> Notebook:
+    """Its cells and metadata, as they are in the file."""
+    with _reading(path):
+        notebook = as_node(json.loads(path.read_text("utf-8-sig")))
+        if not all(isinstance(part.get("metadata"), dict) for part in (notebook, *notebook.cells)):
+            raise ValueError("its metadata is missing")
+        for cell in notebook.cells:
+            cell.source = "".join(cell.source)
+        return notebook
+
+
+def read_valid_source(path: Path) -> Notebook:
+    """As nbgrader reads it, with cell ids mended. That takes a third of a second to start."""
+    import nbformat
+
+    with _reading(path):
+        return nbformat.reads(path.read_text("utf-8-sig"), 4)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        text = path.read_text("utf-8-sig")
-        return nbformat.reads(text, 4) if validate else nbformat.convert(reader.reads(text), 4)
+        yield
     except Exception as error:
         raise GraderError(f"{path} is not a notebook: {error}") from None

@@ -10,8 +10,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from autograder.checks.catalogue import CATALOGUE_FILE
 from autograder.course.folder import TEXT_SUFFIX, Course
 from autograder.course.source import read_source
@@ -32,7 +30,7 @@ def write_notebooks(course: Course, *, check: bool = False) -> None:
     """Bring each up to date with its text, unless that would undo an edit to the notebook."""
     for text in sorted(course.source_folder.glob(f"[!.]*/*{TEXT_SUFFIX}")):
         path = text.with_name(text.name.replace(TEXT_SUFFIX, ".ipynb"))
-        found = read_source(path, validate=False) if path.exists() else None
+        found = read_source(path) if path.exists() else None
         # The digests of the cells as they were made, and of the text that they were made from.
         stamp = str(found.metadata.get(cells.MADE_FROM_TEXT, "") if found else "")
         of_text = hashlib.sha256(text.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
@@ -45,6 +43,8 @@ def write_notebooks(course: Course, *, check: bool = False) -> None:
                 f"edit into {text.name} and delete the notebook, or delete {text.name}."
             )
         if not check:
+            import nbformat
+
             made.metadata[cells.MADE_FROM_TEXT] = f"{_digest(made)} {of_text}"
             write_whole(path, f"{nbformat.writes(made)}\n".encode())
         elif not (found and _digest(found) == _digest(made)):
@@ -72,14 +72,14 @@ def _notebook(path: Path) -> Notebook:
     except UnicodeError:
         raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     about = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
-    notebook.metadata = nbformat.from_dict(about)
+    notebook.metadata = cells.as_node(about)
     for number, cell in enumerate(notebook.cells):
         try:
             marks = dict(_marks(cell))
         except GraderError as error:
             opening = cell.source.strip().partition("\n")[0][:40]
             raise GraderError(f"{path}: the cell that begins {opening!r} {error}") from None
-        cell.metadata = nbformat.from_dict({"nbgrader": marks} if marks else {})
+        cell.metadata = cells.as_node({"nbgrader": marks} if marks else {})
         if cells.is_code(cell) and cell.source.startswith("# @title"):
             cells.fold(cell)
         cell.id = marks.get("grade_id", f"text-{number}")

@@ -10,9 +10,11 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, TypeAlias
 
+from traitlets import Bunch
+
 from autograder.notebooks import syntax
 
-# nbformat's nodes are dicts with attributes, which no static type describes.
+# Nodes are dicts with attributes, which no static type describes.
 Cell: TypeAlias = Any
 Notebook: TypeAlias = Any
 
@@ -20,6 +22,13 @@ CHECKER_ID = "checker"
 CHECKER_ENDING = 'checker = checker["Checker"](globals(), checker["QUESTIONS"])'
 # In a source notebook's metadata: a digest of the cells that its text source gave.
 MADE_FROM_TEXT = "made_from_text"
+
+
+def as_node(data: Any) -> Any:
+    """A copy whose keys are attributes too, like nbformat's nodes without its slow import."""
+    if isinstance(data, dict):
+        return Bunch({key: as_node(value) for key, value in data.items()})
+    return [as_node(item) for item in data] if isinstance(data, list) else data
 
 
 def _nbgrader(cell: Cell) -> dict[str, Any]:
@@ -78,7 +87,7 @@ def other_language(metadata: Any) -> str:
 
 
 def fold(cell: Cell) -> None:
-    """Hide a code cell's text in Jupyter and VS Code, in Colab, and in the book."""
+    """Hide a code cell's text in Jupyter, in Colab and in the book. VS Code has no such mark."""
     cell["metadata"].update(jupyter={"source_hidden": True}, cellView="form", tags=["hide-input"])
 
 

@@ -22,7 +22,7 @@ def dropped_lines(course: Course, names: list[str]) -> Iterator[str]:
     """A warning for each line of the author's own in the cell that release rewrites."""
     paths = (p for name in names for p in course.source_files(name) if p.suffix == ".ipynb")
     for path in paths:
-        checkers = filter(cells.is_source_checker, read_source(path, validate=False).cells)
+        checkers = filter(cells.is_source_checker, read_source(path).cells)
         lines = (ast.unparse(node) for cell in checkers for node in syntax.statements(cell.source))
         yield from (
             f"{path.parent.name}: `{line.splitlines()[0]}` reaches neither students nor the "

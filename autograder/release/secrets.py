@@ -101,7 +101,7 @@ def _parts(course: Course, name: str, markers: Markers) -> Iterator[tuple[str, s
     """What each part of the sources is, or "" if it is public, and its text."""
     folder = course.source_folder / name
     for path in (path for path in course.source_files(name) if path.suffix == ".ipynb"):
-        for cell in read_source(path, validate=False).cells:
+        for cell in read_source(path).cells:
             yield from _cell_parts(
                 cell.source, cells.grade_id(cell), cells.is_answer(cell), markers
             )

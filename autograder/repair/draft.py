@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import nbformat
-
 from autograder.course.template import Template
 from autograder.model.note import Kind, Note
 from autograder.model.result import Version
@@ -71,13 +69,13 @@ class Placed:
 
     def as_cell(self) -> Cell:
         """As nbgrader expects to find it in an autograded notebook."""
-        metadata = self.master.metadata if self.master else {}  # from_dict copies it.
+        metadata = self.master.metadata if self.master else {}  # as_node copies it.
         cell = {"cell_type": self.kind, "metadata": metadata, "source": self.source}
         if self.is_code:
             cell |= {"outputs": [], "execution_count": None}
         elif self.attachments:
             cell["attachments"] = self.attachments
-        return nbformat.from_dict(cell)
+        return cells.as_node(cell)
 
 
 @dataclass

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import nbformat
-
 from autograder.course.template import Template
 from autograder.model.note import Kind
 from autograder.notebooks import cells
@@ -56,7 +54,7 @@ def _is_as_released(cell: SavedCell) -> bool:
 
     node = {"cell_type": cell.kind, "source": cell.source, "metadata": {"nbgrader": cell.marks}}
     with suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
-        return bool(compute_checksum(nbformat.from_dict(node)) == cell.marks["checksum"])
+        return bool(compute_checksum(cells.as_node(node)) == cell.marks["checksum"])
     return False
 
 

@@ -123,7 +123,6 @@ def _spawned_child(channel: socket.socket, environment: dict[str, str]) -> None:
     for module in SCIPY:
         import_module(module)
     shell = Shell.create()
-    shell.execute("__import__('matplotlib.pyplot').pyplot.figure(); None", text=0, pictures=0)
     if sys.platform != "linux":
         exit_with_parent()
     channel.setblocking(True)

@@ -6,7 +6,7 @@ import json
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from autograder.checks.checker import Failure
 
@@ -97,8 +97,8 @@ def _can_stand_in(kind: Any) -> bool:
 
 class Reply(BaseModel):
     value: Any = None
-    outputs: list[Output] = []
-    changed: dict[int, Any] = {}
+    outputs: list[Output] = Field(default_factory=list)
+    changed: dict[int, Any] = Field(default_factory=dict)
     """The new state of each argument that a call changed, by its position."""
     error: ErrorReport | None = None
 

@@ -21,10 +21,11 @@ from autograder.sandbox.guard.linux import adopt_orphans
 from autograder.sandbox.renamed import restore_old_names
 from autograder.sandbox.shell import Shell
 
-# Drawing once here loads the fonts and the modules that Matplotlib imports late.
+# Drawing once here loads what Matplotlib leaves until then. That is repaid only by a class, so
+# it waits until this child is asked for.
+_WARM_UP_AFTER = 4
 _WARM_UP = """
 def warm_up():
-    import cloudpickle
     import matplotlib.pyplot as plt
 
     _, axes = plt.subplots()
@@ -58,11 +59,11 @@ def _preload(channel: socket.socket) -> None:
 
 def main(control: socket.socket, scratch_root: str) -> None:
     gc.disable()
-    shell = Shell.create()
-    shell.execute(_WARM_UP, text=0, pictures=1)
+    shell, children = Shell.create(), 0
     seccomp.prepared()
     adopt_orphans()
     gc.freeze()  # Or each child's first collection would copy every page.
+    gc.set_threshold(20_000)
     gc.enable()
 
     # A child lives until its lifeline closes, as it also does when the grader is killed.
@@ -80,6 +81,9 @@ def main(control: socket.socket, scratch_root: str) -> None:
             if len(descriptors) == 1:
                 _preload(socket.socket(fileno=descriptors[0]))
                 continue
+            if (children := children + 1) == _WARM_UP_AFTER:
+                shell.execute(_WARM_UP, text=0, pictures=1)
+                gc.freeze()
             channel, lifeline = descriptors
             if (child := os.fork()) == 0:
                 os.setsid()

@@ -17,6 +17,7 @@ from traitlets.config import Config
 from autograder.sandbox.renamed import restore_old_names
 
 _INSTALLS = re.compile(r"\b(pip\d?|conda|mamba|apt|apt-get|uv)\b.*\b(install|add)\b")
+_LOAD_LIBRARIES = "__import__('cloudpickle'); __import__('matplotlib.pyplot').pyplot.figure(); None"
 _NOT_INSTALLED = "(Packages are not installed while grading.)"
 
 
@@ -96,6 +97,7 @@ class Shell(InteractiveShell):
         shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
         builtins.input = _no_keyboard
         restore_old_names()
+        shell.execute(_LOAD_LIBRARIES, text=0, pictures=0)
         return shell  # type: ignore[no-any-return]
 
     def execute(self, source: str, text: int, pictures: int) -> tuple[Any, BaseException | None]:
@@ -146,6 +148,11 @@ class Shell(InteractiveShell):
             print(_NOT_INSTALLED)
         else:
             print(self.getoutput(cmd, split=False))  # type: ignore[no-untyped-call]
+
+    def should_run_async(self, raw_cell: str, **transformed: Any) -> bool:
+        """IPython compiles each cell once more to find out."""
+        could_be = "await" in raw_cell or "async" in raw_cell
+        return could_be and super().should_run_async(raw_cell, **transformed)
 
     def _tee(self, channel: str) -> Any:
         """IPython would keep a copy of all that is printed, slowly and without limit."""

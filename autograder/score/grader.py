@@ -43,24 +43,23 @@ class Grader:
         policy = self.sandbox.policy
         return self.under(replace(policy, limits=replace(policy.limits, timeout=seconds)))
 
-    def require_confinement(self) -> None:
-        """Refuse a machine on which students' code could reach the user's files or the network."""
-        if os.environ.get("AUTOGRADER_UNCONFINED"):  # For `make` and the tests: all work is ours.
-            return
-        gaps = [gap for gap in probe.gaps(self.sandbox) if gap not in (Gap.MEMORY, Gap.PROCESSES)]
-        if gaps:
+    def confinement(self, *, required: bool = True) -> str:
+        """A warning if this machine cannot fully confine students' code, and otherwise "".
+
+        If it is `required`, refuses one on which that code could reach files or the network.
+        """
+        gaps = probe.gaps(self.sandbox)
+        grave = [gap for gap in gaps if gap not in (Gap.MEMORY, Gap.PROCESSES)]
+        # The variable is for `make` and the tests, where all work is ours.
+        if grave and required and not os.environ.get("AUTOGRADER_UNCONFINED"):
             raise GraderError(
                 f"Nothing was graded, because on this machine students' code could "
-                f"{'; '.join(gaps)}. Grade in the container, as docs/laptops.md describes:\n"
+                f"{'; '.join(grave)}. Grade in the container, as docs/laptops.md describes:\n"
                 "  docker compose run --rm --build autograder grade submissions.zip\n"
                 "If you trust every submission, add --unconfined."
             )
-
-    def unconfined(self) -> str:
-        """A warning if this machine cannot confine students' code, and otherwise ""."""
-        if gaps := probe.gaps(self.sandbox):
-            return f"This machine cannot fully confine students' code: it can {'; '.join(gaps)}."
-        return ""
+        warning = f"This machine cannot fully confine students' code: it can {'; '.join(gaps)}."
+        return warning if gaps else ""
 
     def prove(self, assignment: Assignment) -> Proof:
         """Do this once, and grade with the manifests that it gives."""

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextvars import ContextVar
@@ -63,11 +63,9 @@ class Pool:
         if isinstance(error, BrokenProcessPool):
             raise GraderError("A grading process was killed. Run the same command to finish.")
 
-    def prove(self, assignments: list[str], meanwhile: Callable[[], None]) -> list[Proof]:
+    def prove(self, assignments: list[str]) -> list[Proof]:
         """Before any of their submissions is graded."""
-        under_way = self._executor.map(_prove, assignments)
-        meanwhile()
-        proofs = list(under_way)
+        proofs = list(self._executor.map(_prove, assignments))
         self._manifests |= {proof.name: proof.manifests for proof in proofs}
         return proofs
 

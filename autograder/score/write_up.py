@@ -4,11 +4,10 @@ import hashlib
 import json
 from typing import Any, NamedTuple
 
-import nbformat
-
 from autograder.checks.checker import Failure
 from autograder.course.template import Template
 from autograder.model.result import Question
+from autograder.notebooks import cells
 from autograder.notebooks.cells import Notebook
 from autograder.repair.draft import Draft, Placed
 from autograder.repair.restoring import restore
@@ -78,7 +77,7 @@ def _questions(
 
 
 def _output(kind: str, **fields: Any) -> Any:
-    return nbformat.from_dict({"output_type": kind, **fields})
+    return cells.as_node({"output_type": kind, **fields})
 
 
 def _error(error: ErrorReport) -> Any:
@@ -111,7 +110,7 @@ def _test_outputs(verdict: Verdict, worth: float) -> list[Any]:
 def _notebook(
     draft: Draft, runs: dict[Placed, CellRun], verdicts: dict[Placed, Verdict]
 ) -> Notebook:
-    notebook = nbformat.NotebookNode(nbformat=4, nbformat_minor=5, cells=[])
+    notebook = cells.as_node({"nbformat": 4, "nbformat_minor": 5, "cells": []})
     notebook.metadata = draft.template.master.metadata
     for number, placed in enumerate(draft.cells):
         cell = placed.as_cell()

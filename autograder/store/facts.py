@@ -23,7 +23,7 @@ def user_name() -> str:
         return "unknown"
 
 
-class Fact(BaseModel, frozen=True):
+class Fact(BaseModel, frozen=True, defer_build=True):
     id: int = 0
     """Given by the record. A later fact has a greater one."""
     time: datetime = Field(default_factory=lambda: datetime.now().astimezone())

@@ -34,7 +34,7 @@ QUESTIONS = [(name, question) for name in ASSIGNMENTS for question in catalogue(
 def functions(assignment):
     """From the released file, so that collecting the tests prepares no assignment."""
     path = ROOT / "exercises" / assignment / next((SOLUTIONS / assignment).glob("*.ipynb")).name
-    answers = filter(cells.is_answer, read_source(path, validate=False).cells)
+    answers = filter(cells.is_answer, read_source(path).cells)
     return [
         cells.grade_id(cell)
         for cell in filter(cells.is_code, answers)

@@ -31,7 +31,7 @@ REQUIRE = """
 from autograder.sandbox.launch import launcher
 from autograder.settings import Settings
 with launcher() as children:
-    Settings().grader(children, []).require_confinement()
+    Settings().grader(children, []).confinement()
 """
 
 
@@ -45,8 +45,7 @@ def without(calls, *arguments, **options):
 def test_a_machine_with_every_guard_is_accepted(children, monkeypatch):
     monkeypatch.delenv("AUTOGRADER_UNCONFINED")
     grader = Settings.of(Course.find(ROOT)).grader(children, [ROOT])
-    grader.require_confinement()
-    assert grader.unconfined() == ""
+    assert grader.confinement() == ""
 
 
 @needs_guards

@@ -114,7 +114,7 @@ class RememberingPool(contextlib.AbstractContextManager):
     def __exit__(self, *_):
         pass
 
-    def prove(self, names, meanwhile):
+    def prove(self, names):
         return []
 
     def grade(self, work):
