@@ -33,7 +33,7 @@ c.ClearMarkScheme.enforce_metadata = False
 
 # Gives each student a question of their own, once it has a value: see docs/personal-questions.md.
 c.Autograder.personal_seed = ""
-# `initlab new` writes this file, and Git ignores it. Keep a copy: grading needs it.
+# `initlab new` writes this file, and Git ignores it. The grading folder keeps a copy.
 if (seed_file := root / "personal-seed.txt").exists():
     c.Autograder.personal_seed = seed_file.read_text("utf-8-sig").strip()
 # What any student may quote, so that `autograder similar` does not take it for copying.

@@ -45,7 +45,7 @@ def grade(
             found,
             children,
             _paths(paths),
-            Path(out or found.grading_folder).resolve(),
+            Path(out).resolve() if out else None,
             assignment=assignment,
             rosters=_paths(roster),
             teams=teams,

@@ -1,7 +1,6 @@
 """`connect`, `pull` and `push`: a platform by token, with no files to carry."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -88,45 +87,17 @@ def connect(address: str | None, platform: str | None, assignment: str | None) -
 @grading_options
 def pull(name: str | None, out: Path | None, **options: Any) -> None:
     """Fetch the class and its work from the platform, and grade what is new."""
-    from autograder.commands.grade import grade
+    from autograder.commands import pull as command
     from autograder.commands.grading import Options
     from autograder.commands.link import Link
-    from autograder.commands.pull import describe, download
-    from autograder.commands.term import open_term
     from autograder.course.folder import Course
     from autograder.sandbox.launch import launcher
-    from autograder.settings import Settings
-    from autograder.store.facts import Attempt
 
-    course = Course.find()
-    link, root = Link.of(course), (out or course.grading_folder).resolve()
+    link = Link.of(course := Course.find())
     with launcher() as children, link.opened() as site:
-        for each in _paired(name, course, link, site):
-            warn(f"Asking {link.site} about {each}.")
-            participants = list(site.participants(link.course, link.assignments[each]))
-            with open_term(course, root, warn, to_grade=True, back_up=False) as term:
-                attempts = term.record.facts().of(Attempt)
-                lost = {attempt.id for attempt in term.folder.compare(attempts)[1]}
-            pulled, wanted = describe(
-                site, each, participants, [a for a in attempts if a.id not in lost]
-            )
-            into = Path(tempfile.mkdtemp(dir=children.scratch_root))
-            with progress_bar("Fetching") as progress:
-                pulled.folders = download(
-                    site, wanted, into, Settings.of(course).archive_limits, progress
-                )
-            with progress_bar("Grading") as progress:
-                summary = grade(
-                    course,
-                    children,
-                    [],
-                    root,
-                    assignment=each,
-                    pulled=pulled,
-                    options=Options(**options),
-                    say=warn,
-                    progress=progress,
-                )
+        paired = {n: (link.course, link.assignments[n]) for n in _paired(name, course, link, site)}
+        how = (children, Options(**options), warn, progress_bar)
+        for summary in command.pull(course, out, site, paired, *how):
             show_summary(summary)
 
 

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from autograder.course.folder import choose_assignment
 from autograder.grades.filing import AssignmentFiling, Filing, is_blind
 from autograder.grades.people import People
+from autograder.grades.zones import MOST_BETWEEN_ZONES, SLACK, between_zones, gap
 from autograder.lms.class_list import groups_in, roster_of, states_teams
 from autograder.lms.platform import Label, Sheet
 from autograder.model.errors import GraderError
@@ -15,8 +16,6 @@ from autograder.model.names import are_strangers, squashed
 from autograder.model.tree import Node
 from autograder.store.facts import Attempt, Fact, Roster, Statement, Teams
 from autograder.store.record import Facts
-
-_MOST_BETWEEN_ZONES = timedelta(hours=26)
 
 
 @dataclass
@@ -168,10 +167,7 @@ def assignments_of(sheet: Sheet, filing: Filing) -> list[str]:
 def _with_work(
     sheet: Sheet, assignment: AssignmentFiling, arrivals: Sequence[Attempt]
 ) -> Iterator[Statement]:
-    """Each of the sheet's statements, with the work that it is about if we have that.
-
-    The sheet's times and the zip's are in two zones, neither of which is named.
-    """
+    """Each of the sheet's statements, with the work that it is about if we have that."""
     theirs = defaultdict(list)
     for attempt in assignment.attempts:
         if attempt.sender.platform == sheet.platform.name:
@@ -180,29 +176,25 @@ def _with_work(
     arrived = {attempt.folder for attempt in arrivals}
     earlier = {(s.key, s.modified): s.work for s in assignment.statements if s.work}
     described = {(s.key, s.work) for s in assignment.statements}
-    for statement in sheet.platform.statements(sheet, assignment.name):
-        attempts = theirs[f"team {squashed(statement.team)}" if statement.team else statement.key]
-        gaps = {attempt.folder: _gap(statement, attempt) for attempt in attempts}
+    stated = [
+        (each, theirs[f"team {squashed(each.team)}" if each.team else each.key])
+        for each in sheet.platform.statements(sheet, assignment.name)
+    ]
+    zones = between_zones((statement, attempts[-1]) for statement, attempts in stated if attempts)
+    for statement, attempts in stated:
+        found = {attempt.folder: gap(statement, attempt) for attempt in attempts}
+        gaps = {key: timedelta() if each is None else each - zones for key, each in found.items()}
         fitting = [
             attempt
             for attempt in reversed(attempts)
-            if gaps[attempt.folder] >= -_MOST_BETWEEN_ZONES
+            if gaps[attempt.folder] >= -SLACK  # Or else the sheet is older than this work.
             if attempt.folder in arrived
             or earlier.get((statement.key, statement.modified)) == attempt.work
             or (
-                gaps[attempt.folder] <= _MOST_BETWEEN_ZONES
+                gaps[attempt.folder] <= MOST_BETWEEN_ZONES
                 and (statement.key, attempt.work) not in described
             )
         ]
         nearest = min(fitting, key=lambda attempt: abs(gaps[attempt.folder]), default=None)
         is_of_work = nearest and statement.state not in ("reopened", "nothing")
         yield statement.model_copy(update={"work": nearest.work if nearest and is_of_work else ""})
-
-
-def _gap(statement: Statement, attempt: Attempt) -> timedelta:
-    """From the saving of the files to the submission's last change. 0 if either is unknown."""
-    try:
-        saved = datetime.strptime(str(attempt.sender.serial), "%Y%m%d%H%M%S")
-    except ValueError:
-        return timedelta()
-    return (statement.modified or saved) - saved

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from autograder.grades.ledger import Ledger, Standing
 from autograder.model.names import squashed
-from autograder.model.row import Status
+from autograder.model.row import Row, Status
+from autograder.model.summary import listed
 from autograder.report.feedback import render_feedback
 from autograder.report.work import notebooks_as_run
 from autograder.store.facts import Delivery, Override, Sent
@@ -170,6 +171,9 @@ def held_back(entries: Collection[Entry], overwritten: Collection[Entry]) -> Ite
     def ours(entry: Entry) -> str:
         return entry.standing.row.status if entry.ours is None else f"{entry.ours:g}"
 
+    waiting = [entry for entry in held if only_awaits_a_mark(entry.standing.row)]
+    yield from unmarked([entry.standing.row for entry in waiting])
+    held = [entry for entry in held if entry not in waiting]
     yield from section("Held back", [f"{e.standing.row.who}: {why(e)}" for e in held])
     yield from section("Handed in nothing", [entry.standing.row.who for entry in missing])
     yield from section(
@@ -178,6 +182,16 @@ def held_back(entries: Collection[Entry], overwritten: Collection[Entry]) -> Ite
     )
     if contested:
         yield "Add --adopt STUDENT to make such a mark yours, or --overwrite STUDENT to replace it."
+
+
+def only_awaits_a_mark(row: Row) -> bool:
+    return row.status is Status.NEEDS_MARKING and not row.is_flagged
+
+
+def unmarked(rows: Collection[Row]) -> list[str]:
+    """One line for them all, since the cause and the remedy are the same."""
+    students = listed([row.student for row in rows])
+    return [f"Held back until you run `autograder mark` ({len(rows)}): {students}."] if rows else []
 
 
 def section(title: str, lines: Collection[str]) -> list[str]:

@@ -165,6 +165,8 @@ class _Filling:
             if request.resend or entry.mark_differs or (has_comments and entry.comment_differs)
         }
         cells = {line.row: self._filled(line, entry) for line, entry in changed.items()}
+        mended = {line.row: platform.for_import(table, line) for line in self.sheet.lines}
+        written = mended | {row: mended[row] | cells[row] for row in cells}
         apart = [
             line.row
             for line, entry in changed.items()
@@ -184,7 +186,7 @@ class _Filling:
             *([(request.marks_only, apart, without_comments)] if apart else []),
         ]:
             lines = [
-                [cells.get(row, {}).get(at, row[at]) for at in columns]
+                [written.get(row, {}).get(at, row[at]) for at in columns]
                 for row in [table.header, *its_rows]
             ]
             files[path], advice = platform.upload(table, lines)
@@ -259,6 +261,8 @@ def _feedback_zip(
         for name, data in files.items():
             archive.writestr(name, data)
     said = [f"Wrote {len(files)} feedback pages to {filling.request.feedback}."]
+    if files and platform.order_of_uploads:
+        said.append(platform.order_of_uploads)
     if final > len(pages):
         said.append(
             f"{final - len(pages)} have not changed since they were sent. --resend adds them."
@@ -289,6 +293,8 @@ def export_to_nbgrader(term: Term, root: Path, assignment: str | None) -> list[s
     rest = [
         s.row for s in standings if s.case.key not in written and s.row.status is not Status.MISSING
     ]
-    held = section("Held back", [f"{row.who}, {row.assignment}: {row.status}" for row in rest])
+    held = delivery.unmarked([row for row in rest if delivery.only_awaits_a_mark(row)])
+    rest = [row for row in rest if not delivery.only_awaits_a_mark(row)]
+    held += section("Held back", [f"{row.who}, {row.assignment}: {row.status}" for row in rest])
     warning = "`nbgrader export` gives 0 where a student has no submission, so also for those."
     return [f"Wrote {len(final)} submissions to {root}.", *held, *([warning] if held else [])]

@@ -2,14 +2,16 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.commands.arrivals import Pulled, class_facts, known_as, new_rosters, new_statements
 from autograder.commands.grading import Options, grade_jobs, plan
+from autograder.commands.safeguards import default_folder
 from autograder.commands.term import Say, Term, open_term
 from autograder.course.assignment import load_assignment, runnable_here
 from autograder.course.folder import Course, choose_assignment
-from autograder.course.seed import require_released_seed
+from autograder.course.seed import keep_seed, require_graded_seed, require_released_seed
 from autograder.course.text_source import write_notebooks
 from autograder.grades.ledger import Ledger, Standing
 from autograder.intake import collect
@@ -30,86 +32,114 @@ from autograder.store.facts import Attempt
 from autograder.store.folder import attempt_of
 
 
+@dataclass(frozen=True)
+class Given:
+    """What one run has to take in."""
+
+    only: str | None
+    submissions: list[Submission]
+    skipped: list[tuple[str, str]]
+    paths: Sequence[Path] = ()
+    sheets: Sequence[Sheet] = ()
+    teams: bool | None = None
+    pulled: Pulled = field(default_factory=Pulled)
+
+
+def prepare(course: Course, options: Options) -> None:
+    """Refuses faulty settings before anything is fetched or stored."""
+    Settings.of(course, options.timeout)
+    nbgrader.require_honourable(course)
+    write_notebooks(course)
+
+
 def grade(
     course: Course,
     launcher: Launcher,
     paths: Sequence[Path],
-    root: Path,
+    root: Path | None,
     *,
     assignment: str | None,
-    rosters: Sequence[Path] = (),
-    teams: bool | None = None,
-    pulled: Pulled | None = None,
+    rosters: Sequence[Path],
+    teams: bool | None,
     options: Options,
     say: Say,
     progress: Callable[[int, int], None],
 ) -> Summary:
     """With no paths, it brings the work on record up to date."""
-    nbgrader.require_honourable(course)
+    prepare(course, options)
     sheets = [read_sheet(path) for path in rosters]
-    write_notebooks(course)
-    known = course.assignment_names()
-    only = choose_assignment(assignment, known) if assignment else None
-    pulled = pulled or Pulled()
-    submissions, skipped = _read_downloads(course, paths, pulled, root, only, launcher, say)
-    at_hand = sorted({each.assignment for each in submissions} | ({only} if only else set()))
-
+    only = choose_assignment(assignment, course.assignment_names()) if assignment else None
+    usual = root or course.grading_folder.resolve()
+    submissions, skipped = read_downloads(course, paths, Pulled(), usual, only, launcher, say)
+    root = root or default_folder(course, "--out", [each.sender for each in submissions])
+    given = Given(only, submissions, skipped, paths=paths, sheets=sheets, teams=teams)
     with open_term(course, root, say, to_grade=True) as term:
-        before = term.ledger()
-        names = set(at_hand or before.filing.assignments) | before.awaiting_grading()
-        names &= set(known)
-        assignments = {
-            name: load_assignment(course, name, afresh=options.force)
-            for name in runnable_here(course, sorted(names), say)
-        }
-        for each in assignments.values():
-            require_released_seed(course, each)
-        submissions = [
-            each for each in submissions if each.assignment not in names - {*assignments}
-        ]
-        stock = nbgrader.StockGradebook(course)
-        arrivals = take_in(term, submissions, sheets, stock, at_hand, teams, pulled)
-        term.follow_rubrics(assignments)
-        jobs = list(plan(term, assignments, {each.folder for each in arrivals}, options))
-        grade_jobs(term, jobs, assignments, launcher, paths, options, say, progress)
-        with term.record.transaction():
-            term.record.add(*stock.decisions(term.ledger()))
-        published = term.publish("grade")
-        term.warn_of_deadlines(say)
-
-        ledger = published.ledger
-        given = {attempt.id for attempt in arrivals}
-        fresh = given - before.filing.attempts.keys() | {job.attempt.id for job in jobs}
-        holding = (ledger.filing.by_attempt.get(id_, []) for id_ in given | fresh)
-        cases = {case.key: case for theirs in holding for case in theirs}
-        standings = [
-            ledger.standing(cases[key]) for key in sorted(cases, key=lambda key: key[::-1])
-        ]
-        remarks = [*_about_sheets(sheets, before, ledger, at_hand), *_about_work(given, ledger)]
-        # With no work given, a roster or a deadline may bear on anyone.
-        about, everyone = (
-            (at_hand, standings) if at_hand else (sorted(assignments), ledger.standings)
-        )
-        remarks += [line for name in about for line in term.policy.understood(name)]
-        return Summary(
-            folder=term.folder.root,
-            rows=[standing.row for standing in standings],
-            graded=len(
-                {c.attempt.id for c in cases.values() if c.attempt and c.attempt.id in fresh}
-            ),
-            changes=published.changed_scores(),
-            skipped=skipped,
-            rewritten=[
-                (standing.row, question.title)
-                for standing in standings
-                if standing.case.attempt and standing.case.attempt.id not in before.filing.attempts
-                for question in rewritten_questions(standing, ledger)
-            ],
-            remarks=[*remarks, *_about_people(everyone, ledger, about)],
-        )
+        return grade_in(term, given, launcher, options, say, progress)
 
 
-def _read_downloads(
+def grade_in(
+    term: Term,
+    run: Given,
+    launcher: Launcher,
+    options: Options,
+    say: Say,
+    progress: Callable[[int, int], None],
+) -> Summary:
+    """Take in what the run was given, grade what needs it, and publish."""
+    course, sheets = term.course, run.sheets
+    at_hand = sorted({each.assignment for each in run.submissions} | set(filter(None, [run.only])))
+    before = term.ledger()
+    names = set(at_hand or before.filing.assignments) | before.awaiting_grading()
+    names &= set(course.assignment_names())
+    assignments = {
+        name: load_assignment(course, name, afresh=options.force)
+        for name in runnable_here(course, sorted(names), say)
+    }
+    for each in assignments.values():
+        require_graded_seed(each, term.folder.seed(each.name))
+        require_released_seed(course, each)
+    submissions = [
+        each for each in run.submissions if each.assignment not in names - {*assignments}
+    ]
+    stock = nbgrader.StockGradebook(course)
+    arrivals = take_in(term, submissions, sheets, stock, at_hand, run.teams, run.pulled)
+    for name in assignments.keys() & term.ledger().filing.assignments.keys():
+        keep_seed(assignments[name], term.folder.seed(name))
+    term.follow_rubrics(assignments)
+    jobs = list(plan(term, assignments, {each.folder for each in arrivals}, options))
+    grade_jobs(term, jobs, assignments, launcher, run.paths, options, say, progress)
+    with term.record.transaction():
+        term.record.add(*stock.decisions(term.ledger()))
+    published = term.publish("grade")
+    term.warn_of_deadlines(say)
+
+    ledger = published.ledger
+    given = {attempt.id for attempt in arrivals}
+    fresh = given - before.filing.attempts.keys() | {job.attempt.id for job in jobs}
+    holding = (ledger.filing.by_attempt.get(id_, []) for id_ in given | fresh)
+    cases = {case.key: case for theirs in holding for case in theirs}
+    standings = [ledger.standing(cases[key]) for key in sorted(cases, key=lambda key: key[::-1])]
+    remarks = [*_about_sheets(sheets, before, ledger, at_hand), *_about_work(given, ledger)]
+    # With no work given, a roster or a deadline may bear on anyone.
+    about, everyone = (at_hand, standings) if at_hand else (sorted(assignments), ledger.standings)
+    remarks += [line for name in about for line in term.policy.understood(name)]
+    return Summary(
+        folder=term.folder.root,
+        rows=[standing.row for standing in standings],
+        graded=len({c.attempt.id for c in cases.values() if c.attempt and c.attempt.id in fresh}),
+        changes=published.changed_scores(),
+        skipped=run.skipped,
+        rewritten=[
+            (standing.row, question.title)
+            for standing in standings
+            if standing.case.attempt and standing.case.attempt.id not in before.filing.attempts
+            for question in rewritten_questions(standing, ledger)
+        ],
+        remarks=[*remarks, *_about_people(everyone, ledger, about)],
+    )
+
+
+def read_downloads(
     course: Course,
     paths: Sequence[Path],
     pulled: Pulled,

@@ -1,18 +1,63 @@
-"""`autograder pull`: fetches one assignment's class, statements and new files from the site."""
+"""`autograder pull`: fetches the class, its statements and its new files, and grades them."""
 
+import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC
 from pathlib import Path
 
 from autograder.commands.arrivals import Pulled
+from autograder.commands.grade import Given, grade_in, prepare, read_downloads
+from autograder.commands.grading import Options
+from autograder.commands.term import Say, open_term
+from autograder.course.folder import Course
 from autograder.intake.archive import ArchiveLimits
 from autograder.lms.platform import Label
 from autograder.lms.site import Participant, Site
+from autograder.model.errors import Unconfined
 from autograder.model.names import safe_ids, squashed
+from autograder.model.summary import Summary
 from autograder.model.tree import Node
 from autograder.output.files import write_whole
+from autograder.sandbox.launch import Launcher
+from autograder.settings import Settings
 from autograder.store.facts import Attempt, Roster, Statement
+
+
+def pull(
+    course: Course,
+    root: Path | None,
+    site: Site,
+    paired: Mapping[str, tuple[int, int]],
+    launcher: Launcher,
+    options: Options,
+    say: Say,
+    bar: Callable[[str], AbstractContextManager[Callable[[int, int], None]]],
+) -> Iterator[Summary]:
+    """One for each assignment. A machine that may not grade still fetches and keeps them all."""
+    prepare(course, options)
+    limits, refusal = Settings.of(course).archive_limits, None
+    with open_term(course, root, say, to_grade=True) as term:
+        for name, where in paired.items():
+            say(f"Asking {site.address} about {name}.")
+            attempts = term.record.facts().of(Attempt)
+            lost = {attempt.id for attempt in term.folder.compare(attempts)[1]}
+            here = [attempt for attempt in attempts if attempt.id not in lost]
+            pulled, wanted = describe(site, name, list(site.participants(*where)), here)
+            into = Path(tempfile.mkdtemp(dir=launcher.scratch_root))
+            with bar("Fetching") as progress:
+                pulled.folders = download(site, wanted, into, limits, progress)
+            found = read_downloads(course, [], pulled, term.folder.root, name, launcher, say)
+            try:
+                with bar("Grading") as progress:
+                    given = Given(name, *found, pulled=pulled)
+                    summary = grade_in(term, given, launcher, options, say, progress)
+                yield summary
+            except Unconfined as error:
+                refusal = error
+    if refusal:
+        raise refusal
 
 
 def describe(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.checks.catalogue import read_catalogue
+from autograder.commands import safeguards
 from autograder.course.book import section_links
 from autograder.course.folder import Course
 from autograder.grades import filing
@@ -94,19 +95,30 @@ def open_term(
 ) -> Iterator[Term]:
     """Locked, checked and upgraded, and backed up on the way out."""
     policy = with_late_plugin(load_policy(course.deadlines_file), course)
-    folder = GradingFolder((root or course.grading_folder).resolve())
+    deadlines = safeguards.content(course.deadlines_file)
+    root = root or safeguards.default_folder(course, "--out" if to_grade else "--from")
+    folder = GradingFolder(root.resolve())
     if not (folder.format_version() or to_grade):
         raise GraderError(f"There are no grades in {folder.root}. Run `autograder grade` first.")
     with folder.locked(say):
+        are_new_deadlines = safeguards.deadlines_differ(course, folder)
         is_upgraded = _make_ready(folder, say)
+        safeguards.note_use(course, folder)
+        safeguards.keep_edited_grades(folder, say)
         with open_record(folder.database) as record:
             term = Term(course, folder, record, policy)
             _compare_files(term, say, to_grade)
+            if is_upgraded or (are_new_deadlines and not to_grade):  # `grade` lists them itself.
+                rows = (standing.row for standing in term.ledger().standings)
+                if lines := list(safeguards.changed_grades(rows, folder)):
+                    cause = "this version and " * is_upgraded + "the deadlines as they now are"
+                    say("\n".join([f"With {cause}, these grades change:", *lines]))
             if is_upgraded:
                 term.publish("upgrade")
             yield term
             if back_up:
                 backups.back_up(record, folder)
+                safeguards.keep_deadlines(deadlines, folder)
 
 
 def _make_ready(folder: GradingFolder, say: Say) -> bool:

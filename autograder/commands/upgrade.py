@@ -5,6 +5,7 @@ had only `autograder_result`.
 """
 
 import json
+import re
 import shutil
 import sqlite3
 from collections import Counter, defaultdict
@@ -33,6 +34,8 @@ from autograder.store.record import Record, open_record
 
 _FOUND = "found in nbgrader's tables"
 _REPLACES = "It replaces work that had earned more: "
+_OVERRAN = re.compile(r"Code ran past its share of the ([0-9.]+) s limit")
+_AMPLE_SECONDS = 600
 _MAXIMA = """SELECT assignment.name, sum(max_score) FROM assignment
     JOIN notebook ON notebook.assignment_id = assignment.id
     JOIN base_cell ON base_cell.notebook_id = notebook.id JOIN (
@@ -161,7 +164,8 @@ class _Upgrade:
         for name in (name for name in result.notebooks if (home / f"{name}.ipynb").is_file()):
             write_whole(self.folder.as_run(attempt, name), (home / f"{name}.ipynb").read_bytes())
 
-        basis = facts.Basis(tests=stored.get("tests_digest", ""), timeout=stored.get("timeout", 0))
+        timeout = stored.get("timeout") or _unrecorded_timeout(notes)
+        basis = facts.Basis(tests=stored.get("tests_digest", ""), timeout=timeout)
         grading = facts.Grading(
             attempt=id_, assignment=attempt.assignment, basis=basis, result=result
         )
@@ -298,6 +302,12 @@ def _notes(stored: list[Any]) -> Iterator[Note]:
             yield Kind.REPLACES_BETTER.note(flag=note[1], score=float(note[0].split()[-3]))
         else:
             yield Kind.WORDED.note(flag=note[1], text=note[0])
+
+
+def _unrecorded_timeout(notes: list[Note]) -> float:
+    """Format 1 named its limit only where that cost marks. Other work gets time to end again."""
+    named = (_OVERRAN.match(note.text) for note in notes)
+    return next((float(match[1]) for match in named if match), _AMPLE_SECONDS)
 
 
 def _sender(sent: dict[str, Any]) -> Sender:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from autograder.grades.people import People
+from autograder.grades.zones import last_known_moment
 from autograder.model.names import are_strangers, squashed
 from autograder.model.note import Kind, Note
 from autograder.model.row import Status
@@ -37,6 +38,8 @@ class Case(NamedTuple):
     """The download's name for them or their team, to which feedback can go back."""
     is_placed: bool = True
     """False for work that fits nobody on the roster."""
+    is_outrun: bool = False
+    """Whether the platform's last word on them is later than every file that we have."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -228,11 +231,18 @@ class AssignmentFiling:
 
         enrolled = self._filing.enrolled if self.name != UNKNOWN_ASSIGNMENT else set()
         students = {*by_holder, *enrolled, *self.teams} - members.keys() - self._filing.gone
-        return {
+        cases = {
             student: self._case(
                 student, by_holder, members.get(self.teams.get(student, ""), [])
             )._replace(statements=tuple(statements.get(student, ())))
             for student in sorted(students if by_holder else ())
+        }
+        stated = [(c, c.statements[-1]) for c in cases.values() if c.statements and c.attempts]
+        known = last_known_moment([(last, case.attempts[-1]) for case, last in stated])
+        return cases | {
+            case.student: case._replace(is_outrun=True)
+            for case, last in stated
+            if last.modified and last.modified > known
         }
 
     def _team_of(self, holder: str) -> str:

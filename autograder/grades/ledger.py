@@ -106,7 +106,7 @@ class Standing:
     @cached_property
     def row(self) -> Row:
         score, status = self._score_and_status()
-        checks = [note.text for note in (*self.holds, *self.reasons)]
+        checks = [note.text for note in (*self.reasons, *self.holds)]
         checks += [flag.comment or "Flagged by a marker." for flag in self.raised]
         is_final = status in (Status.GRADED, Status.EXCUSED)
         parts = [] if is_final else [f"Check: {text}" for text in checks]
@@ -174,7 +174,8 @@ class Ledger:
         decided = (self._overrides.get(case.key), self._replies.get(case.key))
         stated = [fact.id for fact in (*case.statements, *decided) if fact]
         origin = case.address and case.address.origin
-        return digest(self._common, case.name, case.team, case.notes, origin, attempts, stated)
+        filed = (case.name, case.team, case.notes, case.is_outrun)
+        return digest(self._common, filed, origin, attempts, stated)
 
     @cached_property
     def _last_by_attempt(self) -> dict[int, int]:
@@ -330,6 +331,8 @@ def _said_by_the_platform(case: Case) -> Iterator[Note]:
         last.state == "submitted" and with_work and last.modified != with_work[-1].modified
     ):
         yield Kind.NOT_DOWNLOADED.note(flag=True)
+    elif last.state == "submitted" and case.is_outrun:
+        yield Kind.OLDER_DOWNLOAD.note(flag=True, time=f"{last.modified:%Y-%m-%d %H:%M}")
 
 
 def _timing(case: Case, attempt: Attempt) -> Timing:

@@ -12,6 +12,7 @@ from autograder.store.facts import Enrolled, Roster
 
 CANVAS = "canvas"
 """The title of Canvas's user ids, which are numbers that may be someone else's of another kind."""
+_NOBODY = Enrolled({})
 
 
 @dataclass(eq=False)
@@ -69,7 +70,9 @@ class People:
     def on_line(self, source: str, line: Enrolled) -> Person | None:
         """The person whom a line of the latest roster of this kind became."""
         holders = self._with(*next(_keys(line)))
-        return _only(person for person in holders if person.lines.get(source) == line)
+        return _only(
+            person for person in holders if person.lines.get(source, _NOBODY).ids == line.ids
+        )
 
     def by_id(self, sender: Sender, id_: str) -> Person | None:
         """The person whom a download means by this id."""
@@ -117,7 +120,8 @@ class People:
                         _give_up(other, plain_id(id_), claimed)
             if not person.lines:
                 self._people.append(person)
-            person.lines[roster.source] = line
+            name = line.name or person.lines.get(roster.source, _NOBODY).name
+            person.lines[roster.source] = line._replace(name=name)
         vars(self).pop("_by_name", None)
         self._by_key = defaultdict(list)
         for person in self._people:

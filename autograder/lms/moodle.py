@@ -21,10 +21,12 @@ from autograder.lms.platform import (
     id_columns,
     matching,
     read_lines,
+    read_name,
 )
 from autograder.lms.table import Table, TableRow
 from autograder.model.submission import Sender
 from autograder.model.tree import Node
+from autograder.output.formula import as_text
 from autograder.store.facts import Statement
 
 # The folder of those who are in no team has no number.
@@ -54,6 +56,10 @@ class Moodle(Platform):
     upload_titles = frozenset({"identifier", "lastmodifiedgrade"})
     takes_above_maximum = False
     damages_comments = True
+    order_of_uploads = (
+        "Upload the marks first, and this zip second. In the other order Moodle can skip marks, "
+        "as it does if your time zone is behind the site's."
+    )
 
     def labels(self, nodes: Sequence[Node]) -> dict[Node, Label]:
         labels = {}
@@ -91,7 +97,7 @@ class Moodle(Platform):
         lines = []
         for line in read_lines(table):
             if match := _PARTICIPANT.fullmatch(line.row[identifier or 0]):
-                name = line.row[1] if is_named else line.name
+                name = read_name(line.row[1]) if is_named else line.name
                 ids = {title: id_ for title, id_ in line.ids.items() if title not in ("id", "name")}
                 lines.append(
                     Line(line.row, ids or ({"name": name} if name else {}), name, match[1])
@@ -137,13 +143,20 @@ class Moodle(Platform):
             return [at for at in range(len(table.header.cells)) if at != column.comments]
         return super().kept_columns(table, column)
 
+    def for_import(self, table: Table, line: Line) -> dict[int, str]:
+        """Moodle skips a row whose grade is newer than the row says, and "-" is older than any.
+
+        A feedback file starts an empty grade with the submission's time, so the row says that.
+        """
+        cells, at = super().for_import(table, line), table.column("lastmodifiedgrade")
+        submitted = line.row[table.column("lastmodifiedsubmission")]
+        if at is not None and not _time(line.row[at]) and _time(submitted):
+            cells[at] = as_text(submitted)
+        return cells
+
     def upload(self, table: Table, rows: Sequence[Sequence[str]]) -> tuple[bytes, list[str]]:
-        advice = (
-            "Upload the worksheet first, and any feedback zip second. Moodle skips a row whose "
-            "grade or feedback changed after the worksheet was downloaded."
-        )
         plain = replace(table, separator=",", encoding="utf-8", start=b"")
-        return plain.written(rows), [advice]
+        return plain.written(rows), []
 
     def feedback(
         self, address: Sender | None, line: Line, is_team: bool, stem: str, page: bytes

@@ -25,9 +25,11 @@ _ID_TITLES = [
         "integrationid|orgdefinedid|sis(login|user)id",
     )
 ]
-NAME_TITLES = frozenset(
-    "name fullname studentname firstname givenname lastname familyname surname".split()
-)
+_GIVEN_TITLES = "firstname firstnames givenname givennames forename forenames".split()
+_FAMILY_TITLES = "lastname familyname surname".split()
+NAME_TITLES = frozenset(["name", "fullname", "studentname", *_GIVEN_TITLES, *_FAMILY_TITLES])
+# What a save in an 8-bit code page leaves of a letter that the page lacks.
+_LOST_LETTER = re.compile("[?\ufffd]")
 GROUP_TITLES = ("group", "groupname", "team", "teamname", "groupe", "gruppe", "grupo", "gruppo")
 MEMBERS_TITLE = re.compile(r"(team|group)?(members?|students)[0-9]*|student[0-9]+")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
@@ -104,6 +106,8 @@ class Platform:
     """Whether its sheet has only a comment's text, and its import takes that for the comment."""
     one_mark_a_team = False
     """Whether a mark for one member of a team goes to them all."""
+    order_of_uploads = ""
+    """What to say with a feedback zip."""
 
     def labels(self, nodes: Sequence[Node]) -> dict[Node, Label]:
         """Those of one folder's entries that it named."""
@@ -131,6 +135,12 @@ class Platform:
 
     def columns(self, table: Table) -> list[Column]:
         return []
+
+    def for_import(self, table: Table, line: Line) -> dict[int, str]:
+        """The cells that must go back otherwise than they came, such as an id saved as 1006.0."""
+        cells = {at: line.row[at] for at in id_columns(table.header)}
+        ids = {at: bare_id(cell) for at, cell in cells.items() if not cell.startswith("#")}
+        return {at: id_ for at, id_ in ids.items() if id_.isdigit()}
 
     def upload(self, table: Table, rows: Sequence[Sequence[str]]) -> tuple[bytes, list[str]]:
         """The file that its import takes, and what to know before uploading it."""
@@ -175,7 +185,7 @@ def id_columns(header: TableRow) -> list[int]:
 def read_lines(table: Table, student_is_name: bool = False) -> Iterator[Line]:
     """The ids and the name on each row. With no column of ids, the name serves as one."""
     titles, columns = table.header.slugs, id_columns(table.header)
-    names = [at for at, title in enumerate(titles) if title in NAME_TITLES]
+    names = _name_columns(table)
     student = table.column("student")
     # "Student" holds an id, as in grades.csv, unless it plainly holds names.
     has_names = columns[1:] and any(" " in bare_id(row[student]) for row in table.rows)
@@ -193,7 +203,24 @@ def read_lines(table: Table, student_is_name: bool = False) -> Iterator[Line]:
             ids["email"] = next(filter(_ADDRESS.fullmatch, map(str.strip, row.cells)), "")
         name = " ".join(" ".join(row[at] for at in names).split())
         ids = {title: id_ for title, id_ in ids.items() if id_}
-        yield Line(row, ids or ({"name": name} if words(name) else {}), name)
+        ids = ids or ({"name": name} if words(name) else {})
+        yield Line(row, ids, read_name(name))
+
+
+def _name_columns(table: Table) -> list[int]:
+    """The given name and then the family name, or else the whole. "Name" may be any of these."""
+    given, family = table.column(*_GIVEN_TITLES), table.column(*_FAMILY_TITLES)
+    whole, either = table.column("fullname", "studentname"), table.column("name")
+    choices = [(given, family), (whole,), (given, either), (either, family)]
+    for columns in (*choices, (either,), (given,), (family,)):
+        if None not in columns:
+            return [at or 0 for at in columns]
+    return []
+
+
+def read_name(cell: str) -> str:
+    """Empty for one that has lost letters, since that would replace a good one or fail to match."""
+    return "" if _LOST_LETTER.search(cell) else cell
 
 
 def read_id(cell: str, place: str) -> str:

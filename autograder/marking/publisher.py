@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 from autograder.model.errors import GraderError
@@ -80,6 +81,11 @@ def _rest(seconds: float) -> None:
         time.sleep(0.1)
 
 
+@cache
+def _say_once(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
 def _publish(folder: Path, course_root: Path, *, back_up: bool) -> None:
     # As in the command itself: jsonschema would spend seconds importing this.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
@@ -87,7 +93,7 @@ def _publish(folder: Path, course_root: Path, *, back_up: bool) -> None:
     from autograder.course.folder import Course
 
     try:
-        with open_term(Course.find(course_root), folder, lambda _: None, back_up=back_up) as term:
+        with open_term(Course.find(course_root), folder, _say_once, back_up=back_up) as term:
             term.publish("mark")
     except (GraderError, OSError) as error:
         print(f"Marks are saved, but grades.csv is not up to date: {error}", file=sys.stderr)

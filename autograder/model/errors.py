@@ -7,6 +7,10 @@ class GraderError(Exception):
     """Something that the user can mend. The message names the cause and, if it can, the fix."""
 
 
+class Unconfined(GraderError):
+    """This machine cannot run students' code safely."""
+
+
 _FULL = "the disk is full. Free some space, and run the same command again"
 _CAUSES = {
     errno.ENOSPC: _FULL,

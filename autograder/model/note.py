@@ -156,6 +156,11 @@ class Kind(Enum):
         "The platform has work of theirs that is not here. Download it again, and grade that.",
         Audience.INSTRUCTOR,
     )
+    OLDER_DOWNLOAD = (
+        "The zip may be older than the worksheet, which shows a change at {time}. Download it "
+        "again, and grade that. If the work is the same, accept this flag.",
+        Audience.INSTRUCTOR,
+    )
     NOT_GRADED = "It has not been graded yet. Run `autograder grade`.", Audience.INSTRUCTOR
     DISPUTED = "A mark for {cell} is in dispute. Run `autograder mark`.", Audience.INSTRUCTOR
     LATE_BY_UNKNOWN = (

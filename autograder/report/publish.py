@@ -78,7 +78,7 @@ def publish(folder: GradingFolder, ledger: Ledger, command: str | None) -> Publi
         s.case.key: (*(getattr(s.row, t) for t in _GRADES), signatures[s.case.key])
         for s in standings
     }
-    write_whole(folder.grades_csv, _grades_csv(new.get(key) or then[key] for key in cases))
+    folder.write_grades(_grades_csv(new.get(key) or then[key] for key in cases))
     write_report(folder, ledger, [] if command else changes)
     if command:
         with record.transaction():

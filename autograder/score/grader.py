@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.course.packages import installed_version, packages_in
-from autograder.model.errors import GraderError
+from autograder.model.errors import Unconfined
 from autograder.model.note import Kind, Note
 from autograder.model.result import Graded, Result
 from autograder.model.row import Status
@@ -52,10 +52,11 @@ class Grader:
         grave = [gap for gap in gaps if gap not in (Gap.MEMORY, Gap.PROCESSES)]
         # The variable is for `make` and the tests, where all work is ours.
         if grave and required and not os.environ.get("AUTOGRADER_UNCONFINED"):
-            raise GraderError(
+            raise Unconfined(
                 f"Nothing was graded, because on this machine students' code could "
                 f"{'; '.join(grave)}. Grade in the container, as docs/laptops.md describes:\n"
-                "  docker compose run --rm --build autograder grade submissions.zip\n"
+                "  docker compose run --rm --build autograder grade\n"
+                "The work is kept in the grading folder, so that command finishes the job. "
                 "If you trust every submission, add --unconfined."
             )
         warning = f"This machine cannot fully confine students' code: it can {'; '.join(gaps)}."

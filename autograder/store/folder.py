@@ -65,6 +65,20 @@ class GradingFolder:
         return self.root / "grades.csv"
 
     @property
+    def grades_as_written(self) -> Path:
+        """A twin of grades.csv, by which an edit to that is noticed."""
+        return self.root / ".grades-as-written"
+
+    @property
+    def deadlines(self) -> Path:
+        """A copy of the file that the grades were last made with."""
+        return self.backups / "deadlines.toml"
+
+    def seed(self, assignment: str) -> Path:
+        """A copy of the seed that its personal question was graded with."""
+        return self.backups / f"personal-seed-{assignment}.txt"
+
+    @property
     def history_csv(self) -> Path:
         return self.root / "history.csv"
 
@@ -100,6 +114,11 @@ class GradingFolder:
                 f"{FORMAT_VERSION}. Upgrade it; nothing was changed."
             )
         return int(found)
+
+    def write_grades(self, data: bytes) -> None:
+        self.grades_as_written.unlink(missing_ok=True)  # So that a cut here looks like no edit.
+        write_whole(self.grades_csv, data)
+        write_whole(self.grades_as_written, data)
 
     def stamp_format(self) -> None:
         """From here on, an earlier autograder refuses the folder."""

@@ -19,15 +19,18 @@ def marks(filled, platform="canvas"):
 
 
 @pytest.mark.parametrize(
-    ("unfinished", "status"),
+    ("unfinished", "told"),
     [
-        ({"score": None}, "needs-marking"),
-        ({"notes": [Kind.NOTEBOOK_MISSING.note(flag=True)]}, "flagged"),
-        ({"problem": Status.UNREADABLE}, "unreadable"),
-        ({"problem": Status.NO_NOTEBOOK}, "no-notebook"),
+        ({"score": None}, "Held back until you run `autograder mark` (1): 102."),
+        (
+            {"notes": [Kind.NOTEBOOK_MISSING.note(flag=True)]},
+            "Held back (1):\n  102 (Bêta, Synthetic): flagged",
+        ),
+        ({"problem": Status.UNREADABLE}, "102 (Bêta, Synthetic): unreadable"),
+        ({"problem": Status.NO_NOTEBOOK}, "102 (Bêta, Synthetic): no-notebook"),
     ],
 )
-def test_only_final_marks_leave_and_the_rest_are_listed(fill, unfinished, status):
+def test_only_final_marks_leave_and_the_rest_are_listed(fill, unfinished, told):
     first, second = two_pieces("canvas", origin="a_101_7001_a.html")
     filled = fill(CANVAS.format("", ""), [first, second | unfinished])
     assert filled.data.decode().splitlines() == [
@@ -35,7 +38,14 @@ def test_only_final_marks_leave_and_the_rest_are_listed(fill, unfinished, status
         '"Alpha, Synthetic",101,007,s01,A,14.5',
     ]
     assert list(filled.pages) == ["a_101_7001_feedback-01-signal-spread.html"]
-    assert f"Held back (1):\n  102 (Bêta, Synthetic): {status}" in filled.said
+    assert told in filled.said
+
+
+@pytest.mark.parametrize("saved", ["101.0", "101.00", "'101"])
+@pytest.mark.parametrize("all_columns", [False, True])
+def test_an_id_goes_back_without_what_a_spreadsheet_added(fill, saved, all_columns):
+    roster = CANVAS.format("", "").replace(",101,", f",{saved},")
+    assert b",101,007," in fill(roster, two_pieces("canvas"), all_columns=all_columns).data
 
 
 def test_an_excused_student_and_an_equal_mark_are_not_sent(fill):

@@ -6,7 +6,9 @@ import openpyxl
 import pytest
 
 from autograder.commands.arrivals import class_facts
+from autograder.grades.people import People
 from autograder.lms import read_sheet
+from autograder.lms.class_list import roster_of
 from autograder.model.errors import GraderError
 from autograder.model.row import Status
 from tests.export.rosters import ROSTERS
@@ -212,3 +214,28 @@ def test_a_roster_that_cannot_be_read_is_refused_with_the_cause(class_, text, ca
     class_.give(FOUR)
     with pytest.raises(GraderError, match=cause):
         class_.give(text)
+
+
+@pytest.mark.parametrize(
+    ("titles", "cells"),
+    [
+        ("Surname,Given name", "Smith,Alex"),
+        ("Family name,Forenames", "Smith,Alex"),
+        ("Name,First name", "Smith,Alex"),
+        ("Surname,Name", "Smith,Alex"),
+        ("Full name,Surname", "Alex Smith,Smith"),
+        ("Last name,First name,Name", "Smith,Alex,Alex Smith"),
+    ],
+)
+def test_a_name_reads_the_same_in_any_columns(tmp_path, titles, cells):
+    (path := tmp_path / "class.csv").write_text(f"student,{titles}\ns1,{cells}\n")
+    assert read_sheet(path).lines[0].name == "Alex Smith"
+
+
+@pytest.mark.parametrize("name", ["明 李", "Nguyễn Văn"])
+def test_a_name_that_a_code_page_has_spoilt_replaces_no_good_one(tmp_path, name):
+    rosters = []
+    for encoding in ("utf-8", "cp1252"):
+        (path := tmp_path / "class.csv").write_text(f"student,name\ns1,{name}", encoding, "replace")
+        rosters.append(roster_of(read_sheet(path)))
+    assert People(rosters).on_line(rosters[1].source, rosters[1].lines[0]).name == name

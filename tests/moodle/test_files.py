@@ -78,6 +78,7 @@ def test_lateness_extensions_drafts_and_a_second_upload(course):
         "8": 45,
     }
     late = next(row for row in course.table("up.csv") if row["Full name"] == "Leo Late")
+    assert late["Last modified (grade)"] == "Saturday, 12 December 2026, 6:30 PM"
     assert "13/20, which is 65/100 here." in late["Feedback comments"]
     assert "20% of the maximum deducted" in late["Feedback comments"]
 
@@ -86,7 +87,8 @@ def test_lateness_extensions_drafts_and_a_second_upload(course):
         "(Rita Resubmit): flagged. Check: The platform has work of theirs that is not here" in said
     )
     course.grade("lab1-round2")
-    second = first | {"s02": 2, "s04": "flagged", "s09": 9, "s10": 0, "s11": 13, "s12": 9}
+    # Dan pressed Submit after every file was saved, which is also how an older zip looks.
+    second = first | {"s02": 2, "s04": "flagged", "s09": 9, "s10": "flagged", "s11": 13, "s12": 9}
     assert course.finish(FIRST) == second
     said = course.export("lab1-round2")
     assert course.uploaded() == {"8": 45, "9": 65, "36": 45}
@@ -161,3 +163,26 @@ def test_its_other_lists_are_the_same_twelve_people(course, roster):
     before = course.grades(FIRST)
     course.run(f"grade --roster {roster}")
     assert course.grades(FIRST) == before
+
+
+def test_a_zip_that_is_older_than_its_worksheet_is_named_as_the_cause(course):
+    shutil.rmtree(course.grading)
+    course.run("grade lab1-round1-folders.zip --roster lab1-round2-worksheet.csv --timeout 90")
+    rows = course.table("grading/grades.csv")
+    held = [row["student"][:3] for row in rows if row["note"].startswith("Check: The zip may be")]
+    assert held == ["s02", "s09", "s10", "s11"]
+
+
+def test_work_that_is_newer_than_its_worksheet_does_not_pass_for_on_time(course):
+    with (
+        ZipFile(course.root / "lab1-round2-folders.zip") as old,
+        ZipFile(course.root / "new.zip", "w") as new,
+    ):
+        for entry in old.infolist():
+            data = old.read(entry)
+            if "_3_assignsubmission_file" in entry.filename:
+                entry.date_time = (2026, 12, 11, 20, 0, 0)
+            new.writestr(entry, data)
+    course.run("grade new.zip --roster lab1-round1-worksheet.csv")
+    rows = course.table("grading/grades.csv")
+    assert "it may be late" in next(row["note"] for row in rows if row["student"][:3] == "s02")

@@ -80,3 +80,15 @@ def test_a_seed_for_what_went_out_without_one_is_refused_at_grading(course):
     shutil.copytree(ROOT / "exercises" / FIRST, course / "exercises" / FIRST, dirs_exist_ok=True)
     with pytest.raises(GraderError, match="released with no personal question"):
         require_seed(course)
+
+
+def test_the_grading_folder_keeps_the_seed_and_refuses_another(course):
+    (course / "in/s1").mkdir(parents=True)
+    (course / "in/s1/essay.pdf").write_bytes(b"%PDF")
+    command("grade", "in", "--assignment", "01", cwd=course, check=True)
+    shutil.rmtree(course / "exercises")
+    (seed := course / "personal-seed.txt").unlink()
+    copy = course / "grading/backups" / f"personal-seed-{FIRST}.txt"
+    assert str(copy) in command("grade", cwd=course).stderr
+    shutil.copy(copy, seed)
+    command("grade", cwd=course, check=True)

@@ -76,6 +76,25 @@ def test_with_storage_blocked_one_can_still_write_and_is_told_to_download(page, 
     assert cell_sources(download(page, tmp_path))[NAME] == "mine"
 
 
+def test_leaving_asks_first_until_the_answers_are_downloaded(page, address, tmp_path):
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    open_page(page, address)
+    write(page, NAME, "mine")
+    with page.expect_navigation():
+        page.locator("a.left-prev").click()
+    assert not asked
+    open_page(page, address)
+    expect(page.get_by_text("only in this browser").first).to_be_visible()
+    box(page, NAME).click()
+    page.reload()
+    assert asked == ["beforeunload"]
+    download(page, tmp_path)
+    expect(page.get_by_text("only in this browser")).to_have_count(0)
+    page.reload()
+    assert asked == ["beforeunload"]
+
+
 def test_with_storage_full_the_stored_draft_outlives_a_reset(page, address):
     open_page(page, address)
     write(page, NAME, long := "mine " * 99)

@@ -3,6 +3,8 @@
 import pytest
 
 from autograder.lms import site
+from autograder.sandbox import probe
+from autograder.sandbox.guard.policy import Gap
 from tests.sites.canvas_server import TEST_STUDENT, TOKEN
 from tests.sites.server import Reply, Server
 from tests.term.small_course import SmallCourse
@@ -119,3 +121,14 @@ def test_an_expired_token_is_named_and_no_error_shows_a_token(course, canvas, mo
     assert "Bad request with [token]" in course.run("pull", fails=True)
     monkeypatch.setenv(site.TOKEN_VARIABLE, "an-old-one")
     assert "may have expired" in course.run("pull", fails=True)
+
+
+def test_a_machine_that_may_not_grade_keeps_what_it_fetched(course, canvas, monkeypatch):
+    canvas.hand_in(101, work(course))
+    with monkeypatch.context() as patch:
+        patch.delenv("AUTOGRADER_UNCONFINED")
+        patch.setattr(probe, "gaps", lambda _: [Gap.READ])
+        assert "--build autograder grade\nThe work is kept" in course.run("pull", fails=True)
+    course.run("grade")
+    course.run("push --yes")
+    assert list(marks(canvas)) == [101]

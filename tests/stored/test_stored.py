@@ -83,6 +83,22 @@ def test_grading_its_notebooks_again_keeps_every_mark(release, folder, course):
     }
 
 
+def test_work_with_no_recorded_limit_gets_the_one_that_stopped_it_or_else_a_long_one(tmp_path):
+    folder = shutil.copytree(RELEASES[0] / "graded", tmp_path / "graded")
+    with closing(sqlite3.connect(folder / "gradebook.db")) as database, database:
+        database.execute(
+            "UPDATE autograder_result SET result = json_set(result, '$.notes', json(?)) "
+            "WHERE student = 'synthetic-waiting'",
+            ['[["Code ran past its share of the 45 s limit.", true]]'],
+        )
+    course = shutil.copytree(RELEASES[0].with_name("courses") / "1.0.0", tmp_path / "course")
+    with open_term(Course.find(course), folder, print) as term:
+        ledger = term.ledger()
+        bases = ledger.facts.bases()
+        limits = {case.student: bases[case.attempt.id].timeout for case in ledger.filing.cases}
+    assert (limits["synthetic-waiting"], limits["synthetic-marked"]) == (45, 600)
+
+
 def test_a_released_notebook_can_still_be_checked(release, tmp_path):
     checked = command("check", handed_in(release, "synthetic-waiting"), cwd=tmp_path)
     assert (checked.returncode, "the ReLU is left out" in checked.stdout) == (1, True)

@@ -1,7 +1,7 @@
 // One cell's text, kept in local storage. Whatever replaces it, but typing, keeps it as an earlier draft.
 // Stored text is overwritten only once every earlier draft is stored too.
 
-function load(key) {
+export function load(key) {
   try {
     return localStorage.getItem(key);
   } catch {
@@ -9,7 +9,7 @@ function load(key) {
   }
 }
 
-function store(key, value) {
+export function store(key, value) {
   try {
     localStorage.setItem(key, value);
     return true;

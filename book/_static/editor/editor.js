@@ -1,9 +1,11 @@
 // Brings an assignment's page to life: a panel for each part, and the notebook's file.
-import { Draft } from "./draft.js";
+import { Draft, load, store } from "./draft.js";
 import { fillIn, readSaved, sourceOf } from "./notebook.js";
 import { Panel } from "./panel.js";
 import { Python } from "./python.js";
 import { ID_CELL, Version } from "./version.js";
+
+const ONLY_HERE = "Your latest answers are only in this browser. Download your notebook to keep them.";
 
 const exercise = JSON.parse(document.getElementById("editor-exercise").textContent);
 const { notebook } = exercise;
@@ -38,14 +40,25 @@ function cellsFor({ cell, checks }) {
 }
 
 const panels = parts.map((part) => new Panel(part, { boxes, python, cellsFor, urls, sections: exercise.sections }));
-let downloaded;
 const allText = () => JSON.stringify(editable.map(({ draft }) => draft.text));
+/** The answers as they last went into a file, or came from one. */
+let filed;
+const noteFiled = () => store(`filed:${pathname}`, (filed = allText()));
+const isOnlyHere = () => editable.some(({ draft }) => !draft.isBlank) && ![filed, load(`filed:${pathname}`)].includes(allText());
+
+function sayIfOnlyHere() {
+  const words = isOnlyHere() ? ONLY_HERE : "";
+  for (const status of document.querySelectorAll(".editor-files .editor-status")) {
+    if (status.textContent !== words) status.textContent = words;
+  }
+}
 
 function download() {
   const file = new Blob([fillIn(notebook, editable)], { type: "application/x-ipynb+json" });
   const name = decodeURIComponent(pathname.split("/").at(-1));
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
-  downloaded = allText();
+  noteFiled();
+  sayIfOnlyHere();
   const blank = editable.filter((part) => part.is_answer && part.draft.isBlank).map((part) => part.name);
   if (version && !version.typed) blank.push("your student id");
   const state = blank.length ? `Still blank: ${blank.join(", ")}.` : "Every part has an answer.";
@@ -58,6 +71,8 @@ async function open(file) {
     part.draft.replace(sourceOf(cell));
     part.version?.opened(cell);
   }
+  if (answers.length === editable.length) noteFiled();
+  sayIfOnlyHere();
   return [`Opened ${file.name}. Any work that it replaced is under “Earlier drafts”.`, ...remarks].join(" ");
 }
 
@@ -70,9 +85,27 @@ for (const bar of document.querySelectorAll(".editor-files")) {
     chooser.value = "";
   };
 }
-for (const { draft } of editable) draft.addEventListener("change", () => panels.forEach((panel) => panel.markIfStale()));
+/** Or else a browser may drop the drafts when it is short of space. */
+let persisting;
+for (const { draft } of editable) {
+  draft.addEventListener("change", () => {
+    panels.forEach((panel) => panel.markIfStale());
+    sayIfOnlyHere();
+    persisting ??= navigator.storage?.persist?.().catch(() => false);
+  });
+}
+sayIfOnlyHere();
+
+// A private window or a shared computer forgets its drafts, and no page can tell that it is in one.
+// So leaving asks first, unless it is for another page of the book and the drafts are stored.
+let leftForTheBook = -Infinity;
+addEventListener("click", ({ target }) => {
+  if (target.closest?.("a[href]")?.origin === location.origin) leftForTheBook = performance.now();
+});
 addEventListener("beforeunload", (event) => {
-  if (editable.some(({ draft }) => !draft.isSaved) && downloaded !== allText()) event.preventDefault();
+  const isSafe = performance.now() - leftForTheBook < 1000 && editable.every(({ draft }) => draft.isSaved);
+  const wouldLose = isOnlyHere() || (editable.some(({ draft }) => !draft.isSaved) && filed !== allText());
+  if (wouldLose && !isSafe) event.preventDefault();
 });
 
 for (const element of document.querySelectorAll(".editor, .editor-files, .editor-intro, .editor-keys")) element.hidden = false;
