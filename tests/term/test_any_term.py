@@ -252,7 +252,7 @@ def quick(monkeypatch):
         monkeypatch.setattr("autograder.api.launcher", shared)
         monkeypatch.setattr("autograder.sandbox.launch.launcher", shared)
         monkeypatch.setattr(pool, "Pool", RememberingPool)
-        monkeypatch.setattr("autograder.score.grader.Grader.unconfined", lambda _: "")
+        monkeypatch.setattr("autograder.score.grader.Grader.confinement", lambda *_, **__: "")
         yield
 
 
