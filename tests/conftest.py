@@ -1,9 +1,15 @@
 import os
 import sys
+from contextlib import ExitStack, nullcontext
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from autograder import api, cli
+from autograder.sandbox import launch
+from autograder.sandbox.launch import launcher
 
 # As the command line does: jsonschema spends seconds importing this, for a format we never check.
 sys.modules.setdefault("rfc3987_syntax", None)
@@ -28,6 +34,16 @@ LONGEST = [
     "test_release.py",
     "test_own_exercise.py",
 ]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_fork_server():
+    """The commands that a file runs in this process share it, since it takes a second to start."""
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        started = cache(lambda: stack.enter_context(launcher()))
+        for module in (api, cli, launch):
+            patch.setattr(module, "launcher", lambda: nullcontext(started()))
+        yield
 
 
 def in_slow_folder(path):

@@ -4,10 +4,14 @@ import csv
 import json
 import subprocess
 import sys
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 
+from click.testing import CliRunner
+
 from autograder.checks.catalogue import read_catalogue
+from autograder.cli import main
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
 
@@ -48,7 +52,15 @@ def save(notebook, path):
     return path
 
 
-def command(*arguments, cwd=ROOT, **options):
+def command(*arguments, cwd=ROOT, check=False):
+    """Run `autograder` in this process, which saves the seconds that a new one takes to start."""
+    with chdir(cwd):
+        ran = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert not (check and ran.exit_code), ran.output
+    return subprocess.CompletedProcess(arguments, ran.exit_code, ran.stdout, ran.stderr)
+
+
+def process(*arguments, cwd=ROOT, **options):
     """Run `autograder` as a user does."""
     program = [sys.executable, "-m", "autograder", *map(str, arguments)]
     return subprocess.run(program, cwd=cwd, capture_output=True, text=True, **options)

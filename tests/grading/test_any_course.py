@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from tests.course import command, grades
+from tests.course import command, grades, process
 from tests.grading.foreign import (
     answer,
     cell_scores,
@@ -97,7 +97,7 @@ def graded(tmp_path_factory):
     ]
     write_course(root, *cells, config="c.Autograde.exclude_overwriting = {'ps1': ['work.py']}")
     (root / "source/ps1/work.py").write_text("def three(): return 3")
-    released = command("release", cwd=root, check=True)
+    released = process("release", cwd=root, check=True)
     nbgrader(root, "generate_assignment", "ps1", "--force")
     for index, student in enumerate(["right", "wrong"]):
         answers = {name: kind[index] for name, kind in KINDS.items()}

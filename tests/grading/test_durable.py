@@ -18,7 +18,7 @@ import pytest
 import autograder
 from autograder.commands.term import open_term
 from autograder.course.folder import Course
-from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save, template
+from tests.course import FIRST, ROOT, filled, grades, mistaken, process, save, template
 from tests.grading.edits import append, cell, code, insert, remove
 from tests.records import give_mark
 
@@ -77,7 +77,7 @@ def test_every_student_gets_a_row_and_no_original_changes(course):
     for name, data in files.items():
         (course / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         (course / "in" / name).write_bytes(data)
-    ran = command("grade", "in", "--timeout", 90, cwd=course, env={**os.environ, "PATH": ""})
+    ran = process("grade", "in", "--timeout", 90, cwd=course, env={**os.environ, "PATH": ""})
     assert (ran.returncode, ran.stderr) == (0, "")
     rows = grades(course / "grading")
     assert list(rows["bom"]) == "student name assignment score max_score status note".split()
@@ -323,7 +323,7 @@ def test_the_spawn_path_gives_the_same_grades(course):
     save(filled(), course / "in/right.ipynb")
     save(append(filled(mistaken()), "import os; os._exit(1)"), course / "in/wrong.ipynb")
     spawn = {**os.environ, "AUTOGRADER_SPAWN": "1"}
-    ran = command("grade", "in", "--timeout", 90, cwd=course, env=spawn)
+    ran = process("grade", "in", "--timeout", 90, cwd=course, env=spawn)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert standing(course) == {"right": ("16", "needs-marking"), "wrong": ("7", "needs-marking")}
     assert (

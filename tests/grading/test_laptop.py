@@ -10,7 +10,7 @@ import pytest
 
 import autograder
 from autograder.intake import sorting
-from tests.course import AUTOMATIC_POINTS, ROOT, command, filled, grades, mistaken, save
+from tests.course import AUTOMATIC_POINTS, ROOT, command, filled, grades, mistaken, process, save
 
 pytestmark = pytest.mark.slow
 
@@ -39,7 +39,7 @@ def test_windows_encoding_and_file_names(tmp_path, monkeypatch):
 
     save(filled(mistaken()), tmp_path / "s1.ipynb")
     western = {"env": {**os.environ, "PYTHONIOENCODING": "cp1252"}, "encoding": "utf-8"}
-    ran = command("grade", tmp_path / "s1.ipynb", "--out", tmp_path / "out", **western)
+    ran = process("grade", tmp_path / "s1.ipynb", "--out", tmp_path / "out", **western)
     assert f"{AUTOMATIC_POINTS} → " in ran.stdout, ran.stderr
 
 

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import autograder
-from tests.course import AUTOMATIC_POINTS, command, filled, grades, solution
+from tests.course import AUTOMATIC_POINTS, filled, grades, process, solution
 from tests.grading.edits import append, flags, notes, scores
 from tests.grading.foreign import answer, check, given, hand_in, write_course
 
@@ -65,7 +65,7 @@ def test_the_set_up_is_not_charged_and_its_imports_load_once(tmp_path):
     write_course(course, set_up, answer("x", "x = os.getpid()"), loaded_before)
     hand_in(course, "a")
     paths = {**os.environ, "PYTHONPATH": str(library)}
-    command("grade", "submitted", "--timeout", 0.9, cwd=course, env=paths, check=True)
+    process("grade", "submitted", "--timeout", 0.9, cwd=course, env=paths, check=True)
     assert score(course) == "1"
 
 
@@ -103,7 +103,7 @@ def test_a_changed_package_regrades_the_work_that_needs_it(tmp_path):
 
     def run():
         paths = {**os.environ, "PYTHONPATH": str(library)}
-        said = command("grade", "submitted", cwd=course, env=paths, check=True).stdout
+        said = process("grade", "submitted", cwd=course, env=paths, check=True).stdout
         return said.split(", ")[1].partition(" ")[0], score(course)
 
     (library / "extra-1.dist-info").mkdir(parents=True)

@@ -94,8 +94,8 @@ def test_check_gives_the_hint_even_away_from_the_course(tmp_path):
         ("export --roster LICENSE -o up.csv --from ungraded".split(), "There are no grades in"),
     ],
 )
-def test_bad_input_gets_a_message(arguments, message):
-    ran = command(*arguments)
+def test_bad_input_gets_a_message(tmp_path, arguments, message):
+    ran = command(*arguments, *["--out", tmp_path] * (arguments[0] == "grade"))
     assert ran.returncode != 0
     assert message in ran.stderr
     assert "Traceback" not in ran.stderr

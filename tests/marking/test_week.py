@@ -7,7 +7,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.course import FIRST, ROOT, command, filled, grades, mistaken, save
+from tests.course import FIRST, ROOT, command, filled, grades, mistaken, process, save
 from tests.marking.markers import served
 from tests.records import give_mark, standing
 
@@ -139,12 +139,12 @@ def test_marks_reach_the_grades_the_feedback_and_the_export(marker, browser, tmp
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        refused = command("mark", "--from", out, "--port", port, cwd=course, timeout=120)
+        refused = process("mark", "--from", out, "--port", port, cwd=course, timeout=120)
     assert refused.returncode == 1
     assert f"Port {port} cannot be used" in refused.stderr
 
 
 def test_there_must_be_something_to_mark(tmp_path):
-    refused = command("mark", "--from", tmp_path, "--no-browser", timeout=120)
+    refused = process("mark", "--from", tmp_path, "--no-browser", timeout=120)
     assert refused.returncode == 1
     assert "Run `autograder grade` first" in refused.stderr

@@ -19,9 +19,9 @@ from tests.course import (
     AUTOMATIC_POINTS,
     FIRST,
     ROOT,
-    command,
     filled,
     mistaken,
+    process,
     save,
     solution,
     template,
@@ -65,7 +65,7 @@ class Container:
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
     path = tmp_path_factory.mktemp("zip") / "autograder.zip"
-    done = command("gradescope", "01", "-o", path)
+    done = process("gradescope", "01", "-o", path)
     assert f"points to {AUTOMATIC_POINTS}." in done.stdout, done.stderr
     return path
 

@@ -1,12 +1,9 @@
 """What a student does in an assignment's page, and what their instructor does with the download."""
 
-import csv
 import json
-import subprocess
-import sys
 from pathlib import Path
 
-from tests.site.course import ROOT
+from tests.course import ROOT, command, grades
 
 ALL_PASSED = "Every visible check passed"
 
@@ -50,16 +47,11 @@ def open_saved(page, path):
     return page.locator(".editor-files .editor-status").first
 
 
-def autograder(*arguments, course=ROOT):
-    subprocess.run([sys.executable, "-m", "autograder", *arguments], cwd=course, check=True)
-
-
 def graded(notebook, course=ROOT):
     """Its row of grades.csv."""
     out = Path(f"{notebook}.grading")
-    autograder("grade", notebook, "--out", out, course=course)
-    with (out / "grades.csv").open(encoding="utf-8-sig") as grades:
-        (row,) = csv.DictReader(grades)
+    command("grade", notebook, "--out", out, cwd=course, check=True)
+    (row,) = grades(out).values()
     return row
 
 

@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
+from tests.course import command
 from tests.site.answers import FIRST, right_answers
 from tests.site.course import BUILD, NODE_MODULES, ROOT
 from tests.site.editing import (
     ALL_PASSED,
-    autograder,
     automatic_marks,
     download,
     graded,
@@ -78,11 +78,11 @@ def course(tmp_path_factory, site_url):
     settings = (ROOT / "nbgrader_config.py").read_text("utf-8")
     (course / "nbgrader_config.py").write_text(settings + seed, "utf-8")
     for name in ("new", "plain"):
-        autograder("new", name, course=course)
+        command("new", name, cwd=course, check=True)
     (course / "solutions/plain/questions.toml").unlink()
     (course / "solutions/plain/helper.py").write_text("FACTOR = 3\n")
     (course / "solutions/plain/plain.source.md").write_text(PLAIN)
-    autograder("release", course=course)
+    command("release", cwd=course, check=True)
     (course / "index.md").write_text("# A course\n")
     listed = "".join(
         f"- file: {p}\n" for p in (FIRST, "exercises/new/new", "exercises/plain/plain")

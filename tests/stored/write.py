@@ -10,7 +10,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.course import FIRST, ROOT, command, filled, mistaken, save
+from tests.course import FIRST, ROOT, filled, mistaken, process, save
 from tests.records import reading, standing
 
 stored = Path(__file__).with_name(version("initlab"))
@@ -18,7 +18,7 @@ course, folder = stored.with_name("courses") / stored.name, stored / "graded"
 
 
 def run(*arguments):
-    command(*arguments, cwd=course, check=True, env=os.environ | {"LOGNAME": "synthetic-teacher"})
+    process(*arguments, cwd=course, check=True, env=os.environ | {"LOGNAME": "synthetic-teacher"})
 
 
 def write_marks(path, student, **judgement):

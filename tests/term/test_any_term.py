@@ -23,7 +23,6 @@ from hypothesis.stateful import (
 )
 
 import autograder
-from autograder.sandbox.launch import launcher
 from autograder.score import pool
 from autograder.store.record import Record
 from tests.records import reading
@@ -247,13 +246,8 @@ class Term(RuleBasedStateMachine):
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    with launcher() as children:
-        shared = lambda: contextlib.nullcontext(children)  # noqa: E731
-        monkeypatch.setattr("autograder.api.launcher", shared)
-        monkeypatch.setattr("autograder.sandbox.launch.launcher", shared)
-        monkeypatch.setattr(pool, "Pool", RememberingPool)
-        monkeypatch.setattr("autograder.score.grader.Grader.confinement", lambda *_, **__: "")
-        yield
+    monkeypatch.setattr(pool, "Pool", RememberingPool)
+    monkeypatch.setattr("autograder.score.grader.Grader.unconfined", lambda _: "")
 
 
 def test_any_term_agrees_with_the_model():

@@ -3,7 +3,7 @@ import json
 from collections import Counter
 
 from solutions import sample_class
-from tests.course import AUTOMATIC_POINTS, command, grades
+from tests.course import AUTOMATIC_POINTS, command, grades, process
 
 
 def test_the_class_is_the_same_on_every_run(tmp_path):
@@ -20,7 +20,7 @@ def test_no_two_submissions_are_alike():
 def test_each_student_gets_what_the_script_meant(tmp_path):
     sample_class.write_class(tmp_path)
     out = tmp_path / "grading"
-    graded = command("grade", tmp_path / "submissions.zip", "--out", out, "--timeout", 120)
+    graded = process("grade", tmp_path / "submissions.zip", "--out", out, "--timeout", 120)
     assert graded.returncode == 0, graded.stderr
     rows = {int(student) - 1000: row for student, row in grades(out).items()}
     assert Counter(row["status"] for row in rows.values()) == {
