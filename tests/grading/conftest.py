@@ -1,4 +1,5 @@
 import dataclasses
+from contextlib import ExitStack
 from functools import cache
 
 import pytest
@@ -17,19 +18,29 @@ def children():
 
 
 @pytest.fixture(scope="session")
-def proved(children):
+def children_for(children):
+    """PyTorch gets a server of its own, since every fork after its import is slower."""
+    with ExitStack() as stack:
+        heavy = cache(lambda: stack.enter_context(launcher()))
+        yield lambda name: heavy() if "torch" in assignment(name).packages else children
+
+
+@pytest.fixture(scope="session")
+def proved(children_for):
     """An assignment with its manifests settled, as `autograder grade` has it."""
 
     @cache
     def prove(name, shared):
-        grader = Settings.of(Course.find(ROOT)).grader(children, [ROOT], all_inside=shared)
+        grader = Settings.of(Course.find(ROOT)).grader(
+            children_for(name), [ROOT], all_inside=shared
+        )
         return assignment(name).with_manifests(grader.prove(assignment(name)).manifests)
 
     return prove
 
 
 @pytest.fixture
-def grade(children, proved, tmp_path):
+def grade(children_for, proved, tmp_path):
     """Grade one notebook in a real confined child, without a gradebook."""
     course = Course.find(ROOT)
 
@@ -37,7 +48,7 @@ def grade(children, proved, tmp_path):
         settings = Settings.of(course)
         # Generous unless a test says otherwise, so that a busy machine fails nothing.
         settings.limits = dataclasses.replace(settings.limits, **{"timeout": 90, **limits})
-        grader = settings.grader(children, [ROOT, *private], all_inside=shared)
+        grader = settings.grader(children_for(name), [ROOT, *private], all_inside=shared)
         work = proved(name, shared)
         paths = {work.templates[0].name: save(notebook, tmp_path / "handed-in.ipynb")}
         return grader.grade(Submission(student="s", assignment=name, notebooks=paths), work)

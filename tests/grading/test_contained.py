@@ -197,7 +197,7 @@ def signal_spread(*_):
 
 @pytest.mark.parametrize("name", CHEATS)
 def test_cheats_earn_nothing(grade, name):
-    assert grade(filled(CHEATS[name])).result.automatic_score == 0
+    assert grade(filled(CHEATS[name]), timeout=6).result.automatic_score == 0
 
 
 def test_forged_tests_points_and_outputs_earn_nothing(grade):

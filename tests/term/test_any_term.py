@@ -247,7 +247,7 @@ class Term(RuleBasedStateMachine):
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr(pool, "Pool", RememberingPool)
-    monkeypatch.setattr("autograder.score.grader.Grader.unconfined", lambda _: "")
+    monkeypatch.setattr("autograder.score.grader.Grader.confinement", lambda *_, **__: "")
 
 
 def test_any_term_agrees_with_the_model():
