@@ -143,6 +143,8 @@ def choose_assignment(wanted: str, names: list[str]) -> str:
     """By its name, or by any part of it that no other has."""
     if wanted in names:
         return wanted
+    if not names:
+        raise GraderError(f"Nothing of {wanted!r} has been graded. Run `autograder grade` first.")
     spelled = wanted.casefold().replace("_", "-")
     matches = [name for name in names if spelled in name.casefold().replace("_", "-")]
     if len(matches) != 1:

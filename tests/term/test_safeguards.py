@@ -59,6 +59,11 @@ def test_a_forgotten_folder_is_asked_for_unless_the_work_is_of_another_class(cou
     course.run("close double")
 
 
+def test_a_folder_with_no_work_says_so(course):
+    course.run("grade --out empty")
+    assert "has been graded" in course.run("close double --from empty", fails=True)
+
+
 def test_a_faulty_limit_is_refused_before_anything_is_stored(course):
     course.run("grade in --out new --timeout nan", fails=True)
     assert not (course.root / "new").exists()
