@@ -55,7 +55,7 @@ def report(name: str, depth: int) -> None:
 )
 def new(folder: Path, practice: bool) -> None:
     """Write your own copy of the course into a new or empty folder."""
-    from initlab.working_copy import SEED_FILE, make_personal, write_working_copy
+    from initlab.working_copy import make_personal, write_working_copy
 
     try:
         write_working_copy(folder)
@@ -69,8 +69,6 @@ def new(folder: Path, practice: bool) -> None:
     except OSError as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Wrote the course to {folder}. Its README.md lists the commands.")
-    if not practice:
-        click.echo(f"Keep a private copy of {folder / SEED_FILE}: grading needs it.")
 
 
 def _profile(name: str, depth: int | None) -> "ActivationProfile":

@@ -19,7 +19,7 @@ _PARTS = (
     "book compose.yaml container docs exercises requirements.txt solutions"
 ).split()
 _GENERATED = ("node_modules", "_build", "__pycache__")
-SEED_FILE = "personal-seed.txt"
+_SEED_FILE = "personal-seed.txt"
 _GRADER_PROJECT = """\
 # The grader that `initlab new` was installed with, for container/Dockerfile.
 [build-system]
@@ -79,7 +79,10 @@ def write_working_copy(folder: Path) -> None:
 
 def make_personal(folder: Path) -> bool:
     """Gives the course a seed of its own, and releases it. Returns whether that went well."""
-    (folder / SEED_FILE).write_text(f"{secrets.token_hex(16)}\n", "utf-8")
+    (folder / _SEED_FILE).write_text(f"{secrets.token_hex(16)}\n", "utf-8")
+    # Git ignores the seed, so a copy goes into the one folder that is backed up.
+    (backups := folder / "grading" / "backups").mkdir(parents=True, exist_ok=True)
+    shutil.copy(folder / _SEED_FILE, backups)
     # As a command, since neither package imports the other.
     release = [sys.executable, "-m", "autograder", "release"]
     ran = subprocess.run(release, cwd=folder, stdout=subprocess.DEVNULL, check=False)

@@ -56,6 +56,6 @@ def require_released_seed(course: Course, assignment: Assignment, *, adding: boo
         f"{name} was released with a personal question, and {cause}. Students would be marked on "
         "versions that they never saw. Put back what it was released with. The seed is "
         f"c.Autograder.personal_seed in {CONFIG_FILE}; `initlab new` keeps it in "
-        "personal-seed.txt, and `grade` keeps a copy in the grading folder's backups/. If no "
+        "personal-seed.txt, with a copy in the grading folder's backups/. If no "
         f"student has this assignment, delete {folder} and run `autograder release`."
     )

@@ -92,3 +92,8 @@ def test_the_grading_folder_keeps_the_seed_and_refuses_another(course):
     assert str(copy) in command("grade", cwd=course).stderr
     shutil.copy(copy, seed)
     command("grade", cwd=course, check=True)
+
+
+def test_the_grading_folder_has_the_seed_before_anything_is_graded(made):
+    seed = (made / "personal-seed.txt").read_text()
+    assert (made / "grading/backups/personal-seed.txt").read_text() == seed
