@@ -45,7 +45,7 @@ def grade(
             found,
             children,
             _paths(paths),
-            Path(out).resolve() if out else None,
+            Path(out or found.grading_folder).resolve(),
             assignment=assignment,
             rosters=_paths(roster),
             teams=teams,

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from autograder.commands.arrivals import Pulled, class_facts, known_as, new_rosters, new_statements
 from autograder.commands.grading import Options, grade_jobs, plan
-from autograder.commands.safeguards import default_folder
 from autograder.commands.term import Say, Term, open_term
 from autograder.course.assignment import load_assignment, runnable_here
 from autograder.course.folder import Course, choose_assignment
@@ -56,7 +55,7 @@ def grade(
     course: Course,
     launcher: Launcher,
     paths: Sequence[Path],
-    root: Path | None,
+    root: Path,
     *,
     assignment: str | None,
     rosters: Sequence[Path],
@@ -69,9 +68,7 @@ def grade(
     prepare(course, options)
     sheets = [read_sheet(path) for path in rosters]
     only = choose_assignment(assignment, course.assignment_names()) if assignment else None
-    usual = root or course.grading_folder.resolve()
-    submissions, skipped = read_downloads(course, paths, Pulled(), usual, only, launcher, say)
-    root = root or default_folder(course, "--out", [each.sender for each in submissions])
+    submissions, skipped = read_downloads(course, paths, Pulled(), root, only, launcher, say)
     given = Given(only, submissions, skipped, paths=paths, sheets=sheets, teams=teams)
     with open_term(course, root, say, to_grade=True) as term:
         return grade_in(term, given, launcher, options, say, progress)

@@ -1,50 +1,17 @@
-"""Keeps a lost file, an edited one or a forgotten flag from changing grades unnoticed."""
+"""Keeps a lost or edited file from changing grades unnoticed."""
 
 import csv
 import io
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from autograder.course.folder import Course
 from autograder.model.errors import GraderError
 from autograder.model.row import Row
-from autograder.model.submission import Sender
 from autograder.output.files import write_whole
 from autograder.output.formula import as_text
-from autograder.store.folder import GradingFolder, digest
-
-
-def _last_used(course: Course) -> Path:
-    """The file that names the grading folder which this user last opened in this course."""
-    return user_cache_path("initlab") / "folders" / digest(str(course.root))
-
-
-def note_use(course: Course, folder: GradingFolder) -> None:
-    with suppress(OSError, UnicodeError, GraderError):
-        if folder.root == course.grading_folder.resolve():
-            _last_used(course).unlink(missing_ok=True)
-        else:
-            _last_used(course).parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_whole(_last_used(course), str(folder.root).encode())
-
-
-def default_folder(course: Course, flag: str, senders: Collection[Sender] = ()) -> Path:
-    """`grading/`, unless the last command used another. Work of another class may go ahead."""
-    pointer = _last_used(course)
-    last = GradingFolder(Path(pointer.read_text("utf-8"))) if pointer.exists() else None
-    if last and last.database.exists():
-        known = {each.sender.name or each.sender.id for each in last.compare([])[0]}
-        if not senders or any((each.name or each.id) in known for each in senders):
-            raise GraderError(
-                f"The last command used the grading folder {last.root}, and this one names none. "
-                f"Add `{flag} {last.root}`, or `{flag} {course.grading_folder}` to go back to the "
-                "usual one. Nothing was changed."
-            )
-    return course.grading_folder
+from autograder.store.folder import GradingFolder
 
 
 def _set_aside(path: Path, folder: GradingFolder, name: str) -> Path:

@@ -96,14 +96,15 @@ def open_term(
     """Locked, checked and upgraded, and backed up on the way out."""
     policy = with_late_plugin(load_policy(course.deadlines_file), course)
     deadlines = safeguards.content(course.deadlines_file)
-    root = root or safeguards.default_folder(course, "--out" if to_grade else "--from")
-    folder = GradingFolder(root.resolve())
+    folder = GradingFolder((root or course.grading_folder).resolve())
     if not (folder.format_version() or to_grade):
-        raise GraderError(f"There are no grades in {folder.root}. Run `autograder grade` first.")
+        raise GraderError(
+            f"There are no grades in {folder.root}. Run `autograder grade` first. "
+            "If you graded with `--out DIR`, add `--from DIR`."
+        )
     with folder.locked(say):
         are_new_deadlines = safeguards.deadlines_differ(course, folder)
         is_upgraded = _make_ready(folder, say)
-        safeguards.note_use(course, folder)
         safeguards.keep_edited_grades(folder, say)
         with open_record(folder.database) as record:
             term = Term(course, folder, record, policy)

@@ -48,15 +48,11 @@ def test_an_edited_table_of_grades_is_kept(course):
     assert "was edited" not in course.run("close double")
 
 
-def test_a_forgotten_folder_is_asked_for_unless_the_work_is_of_another_class(course):
-    other = shutil.copytree(course.grading, course.root / "other")
+def test_a_forgotten_folder_is_asked_for(course):
+    course.grading.rename(course.root / "other")
+    assert "--from DIR" in course.run("close double", fails=True)
+    assert not course.grading.exists()
     course.run("close double --from other")
-    assert f"--from {other}" in course.run("close double", fails=True)
-    assert f"--out {other}" in course.run("grade in", fails=True)
-    course.write("real/s2/essay.pdf", "%PDF")
-    course.run("grade real --assignment double")
-    assert course.grades()["s2"] == "no-notebook"
-    course.run("close double")
 
 
 def test_a_folder_with_no_work_says_so(course):
