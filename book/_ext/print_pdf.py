@@ -16,7 +16,10 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import Fit, IndirectObject
 
 SETTING = "INITLAB_CHROMIUM"
-COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The first has no windows, each of which costs the others a second.
+COMMANDS = (
+    "chromium-headless-shell chromium chromium-browser google-chrome google-chrome-stable chrome"
+).split()
 HOW_TO_GET_CHROMIUM = (
     "No Chromium was found. Install it (Debian: `apt install chromium`), "
     f"or set {SETTING} to the path of Chrome or Chromium."
