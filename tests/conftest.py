@@ -11,8 +11,10 @@ from autograder import api, cli
 from autograder.sandbox import launch
 from autograder.sandbox.launch import launcher
 
-# As the command line does: jsonschema spends seconds importing this, for a format we never check.
-sys.modules.setdefault("rfc3987_syntax", None)
+TESTS = Path(__file__).parent
+# For this process and those that it starts, such as stock nbgrader.
+sys.path.insert(0, shadows := str(TESTS / "shadows"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [shadows, os.environ.get("PYTHONPATH")]))
 # Tests already run side by side.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -22,18 +24,14 @@ os.environ["AUTOGRADER_UNCONFINED"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-TESTS = Path(__file__).parent
 # Every test in these is slow. Elsewhere, a slow file says so with `pytestmark`.
 SLOW_FOLDERS = "assignments book marking moodle pytorch ship site sites stored term".split()
-# These start first and the quick tests last, so that the workers finish together.
-LONGEST = [
-    "test_every_assignment.py",
-    "test_installed.py",
-    "test_build.py",
-    "test_editor.py",
-    "test_release.py",
-    "test_own_exercise.py",
-]
+# The long files start first, so that the workers finish together. The first also prepares every
+# assignment, which the others then find in the cache.
+LONGEST = (
+    "test_release test_pages test_editor test_every_assignment test_own_exercise test_page "
+    "test_installed test_durable test_build test_personal test_stored_results test_firefox"
+).split()
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -44,6 +42,15 @@ def one_fork_server():
         for module in (api, cli, launch):
             patch.setattr(module, "launcher", lambda: nullcontext(started()))
         yield
+
+
+@pytest.fixture(scope="session")
+def site():
+    """The built site, which the tests only read."""
+    folder = Path(os.environ.get("INITLAB_SITE", TESTS.parent / "_build" / "html")).resolve()
+    if not (folder / "index.html").exists():
+        pytest.fail(f"There is no built site in {folder}. Run `make book` first.", pytrace=False)
+    return folder
 
 
 def in_slow_folder(path):
@@ -61,6 +68,4 @@ def pytest_collection_modifyitems(items):
         if in_slow_folder(item.path) or "browser" in item.fixturenames:
             item.add_marker("slow")
     places = {name: place for place, name in enumerate(LONGEST)}
-    items.sort(
-        key=lambda i: (places.get(i.path.name, len(places)), not i.get_closest_marker("slow"))
-    )
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))

@@ -1,7 +1,6 @@
 """Copies of a solution that each differ from it by one mechanical change."""
 
 import ast
-import copy
 
 OPERATORS = {
     ast.Add: [ast.Sub],
@@ -56,7 +55,7 @@ def mutants(source):
     lines = ast.unparse(tree).splitlines()
     for place, node in enumerate(ast.walk(tree)):
         for field, value in _changes(node):
-            changed = copy.deepcopy(tree)
+            changed = ast.parse(source)
             setattr(list(ast.walk(changed))[place], field, value)
             text = ast.unparse(changed)
             pairs = zip(lines, text.splitlines(), strict=True)

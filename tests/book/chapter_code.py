@@ -37,23 +37,34 @@ class Chapter:
         return np.array(self.printed[start + 1 : start + 1 + rows], dtype=float)
 
 
-def run_chapter(name):
+def run_chapter(name, site=None):
+    """With the built site, a cell that trains networks gives what it printed in the build."""
     cells = cells_of(name)
     printed = []
     variables = {"print": lambda *values: printed.append(" ".join(map(str, values)).split())}
     plt.switch_backend("agg")
     with mpl.rc_context(), np.printoptions(), patch.object(plt, "show", plt.close):
         for cell in cells:
-            if cell.cell_type == "code":
+            if cell.cell_type != "code":
+                continue
+            if site and " train(" in cell.source:
+                built = nbformat.read(site / f"notebooks/{name}.ipynb", 4).cells
+                printed += words_printed(each for each in built if each.source == cell.source)
+            else:
                 exec(cell.source, variables)
     return Chapter(prose_of(cells), printed, SimpleNamespace(**variables))
 
 
 def stored_chapter(name):
     """A chapter that the build does not run, with each line of its stored output."""
-    outputs = [o for c in nbformat.read(BOOK / f"stored/{name}.ipynb", 4).cells for o in c.outputs]
-    lines = "".join(output.get("text", "") for output in outputs).splitlines()
-    return Chapter(prose_of(cells_of(name)), [line.split() for line in lines], SimpleNamespace())
+    printed = words_printed(nbformat.read(BOOK / f"stored/{name}.ipynb", 4).cells)
+    return Chapter(prose_of(cells_of(name)), printed, SimpleNamespace())
+
+
+def words_printed(cells):
+    text = "".join(output.get("text", "") for cell in cells for output in cell.outputs)
+    assert text, "The results are not those of this code. Run `make book`."
+    return [line.split() for line in text.splitlines()]
 
 
 def cells_of(name):

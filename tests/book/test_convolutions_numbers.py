@@ -7,8 +7,8 @@ from tests.book.chapter_code import run_chapter
 
 
 @pytest.fixture(scope="module")
-def chapter():
-    return run_chapter("convolutions")
+def chapter(site):
+    return run_chapter("convolutions", site)
 
 
 def test_the_measured_fan_in_is_the_formulas(chapter):

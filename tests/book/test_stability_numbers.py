@@ -12,8 +12,8 @@ from tests.book.chapter_code import BOOK, run_chapter
 
 
 @pytest.fixture(scope="module")
-def chapter():
-    return run_chapter("stability")
+def chapter(site):
+    return run_chapter("stability", site)
 
 
 def chi(name):

@@ -12,16 +12,12 @@ from nbgrader.api import Gradebook
 from autograder.notebooks.cells import grade_id
 from tests.course import save
 
-QUICK_NBGRADER = (
-    "import sys; sys.modules['rfc3987_syntax'] = None\n"
-    "from nbgrader.apps.nbgraderapp import main; main()"
-)
 KERNEL = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python"}}
 
 
 def nbgrader(course, *arguments):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    program = [sys.executable, "-c", QUICK_NBGRADER, *arguments]
+    program = [sys.executable, "-m", "nbgrader", *arguments]
     ran = subprocess.run(program, cwd=course, env={**os.environ, "PATH": path}, capture_output=True)
     assert ran.returncode == 0, ran.stderr.decode()
     return ran.stdout.decode()

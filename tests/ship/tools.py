@@ -14,8 +14,8 @@ def run(*command, **options):
     """Without npm, which the book would otherwise wait for, and without this checkout's path."""
     folders = os.environ["PATH"].split(os.pathsep)
     path = os.pathsep.join(f for f in folders if not shutil.which("npm", path=f))
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    options.setdefault("env", inherited | {"PATH": path})
+    shadows = str(Path(__file__).parents[1] / "shadows")
+    options.setdefault("env", os.environ | {"PATH": path, "PYTHONPATH": shadows})
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
 
 

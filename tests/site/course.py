@@ -23,12 +23,7 @@ CHAPTERS = [
 DECKS = [
     Path(page).name for page in CHAPTERS if (ROOT / f"book/slides/{Path(page).name}.md").exists()
 ]
-# `jupyter-book build . -nW`, less the seconds that jsonschema spends on a format we never check.
-QUICK_JUPYTER_BOOK = (
-    "import sys; sys.modules['rfc3987_syntax'] = None\n"
-    "from jupyter_book.cli.main import main; main()"
-)
-BUILD = [sys.executable, "-P", "-c", QUICK_JUPYTER_BOOK, "build", ".", "-nW"]
+BUILD = [Path(sys.executable).with_name("jupyter-book"), "build", ".", "-nW"]
 
 
 def cell_sources(notebook):

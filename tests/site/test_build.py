@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -22,6 +23,9 @@ from tests.site.editing import run
 from tests.site.serving import finish_typesetting, serve, watch_errors
 
 ASSIGNMENT = "exercises/01-signal-spread/signal_spread"
+LATER = "exercises/02-simulation/simulation"
+STALE = "_sources/solutions/old.ipynb"
+CREDITS = ["Weights 101", "The <b> & Co. Department", "https://example.org/weights/"]
 CDN_PATH = re.compile(
     r"https://cdn\.jsdelivr\.net/(?:npm/(.+?)@([\d.]+)|(pyodide)/v([\d.]+)/full)/(.+)"
 )
@@ -48,94 +52,100 @@ def write(path, text):
 def build(course):
     environment = os.environ | {
         "PATH": str(course / "nothing"),
-        "PYTHONPATH": str(course),
+        "PYTHONPATH": os.pathsep.join([str(course), os.environ["PYTHONPATH"]]),
         "JUPYTER_PATH": str(course / ".users-jupyter"),
     }
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     return subprocess.run(BUILD, cwd=course, env=environment, check=False, **output)
 
 
+def configure(course, shown):
+    config = yaml.safe_load((ROOT / "_config.yml").read_bytes())
+    config["title"], config["author"], config["html"]["baseurl"] = CREDITS
+    config["sphinx"]["config"]["booksite_assignments_shown"] = shown
+    write(course / "_config.yml", yaml.safe_dump(config))
+
+
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def builds(tmp_path_factory):
+    """One course, edited and built four times over, with a copy of what each build left."""
     course = tmp_path_factory.mktemp("course")
+
+    def built(succeeds=True):
+        result = build(course)
+        assert (result.returncode == 0) == succeeds, result.stdout
+        kept = shutil.copytree(course / "_build", tmp_path_factory.mktemp("built") / "_build")
+        return SimpleNamespace(site=kept / "html", said=result.stdout)
+
     pages = shutil.ignore_patterns("*.md", "node_modules", "__pycache__")
     for folder in ("book", "exercises", "initlab", "solutions"):
         shutil.copytree(ROOT / folder, course / folder, ignore=pages)
-    shutil.copy(ROOT / "_config.yml", course)
-    write(course / "_toc.yml", f"format: jb-book\nroot: book/tiny\nchapters:\n- file: {ASSIGNMENT}")
-    write(course / "book/tiny.md", CHAPTER)
+    configure(course, "all")
+    listed = f"- file: {ASSIGNMENT}\n- file: {LATER}"
+    write(course / "_toc.yml", f"format: jb-book\nroot: book/tiny\nchapters:\n{listed}")
+    links = f"[One](../{ASSIGNMENT}.ipynb), [two](../{LATER}.ipynb)"
+    write(course / "book/tiny.md", f"{CHAPTER}\n{links}")
     write(course / "book/slides/tiny.md", "## A slide\n\n{printed}`edition ran`")
+    write(course / "docs/handout-readme.md", "# Placeholder\n\nRead on.")
     write(course / "initlab/edition.py", "EDITION = 'first'")
     other_kernel = {"argv": ["another-python"], "display_name": "Other", "language": "python"}
     write(course / ".users-jupyter/kernels/python3/kernel.json", json.dumps(other_kernel))
-    result = build(course)
-    assert result.returncode == 0, result.stdout
-    write(course / "first-build.log", result.stdout)
-    return course
+    first = built()
 
-
-def chapter_html(course):
-    return (course / "_build/html/book/tiny.html").read_text("utf-8")
-
-
-def test_output_that_arrives_in_pieces_is_in_the_download_once(course):
-    notebook = json.loads((course / "_build/html/notebooks/tiny.ipynb").read_bytes())
-    assert str(notebook["cells"][-1]["outputs"]).count("A second piece") == 1
-
-
-def test_a_rebuild_is_fresh_and_refuses_to_publish_a_solution(course, tmp_path):
-    assert f"The first edition ran in {sys.prefix}" in chapter_html(course)
-    stale = course / "_build/html/_sources/solutions/old.ipynb"
-    write(stale, "left by an earlier build")
+    write(course / "_build/html" / STALE, "left by an earlier build")
     write(course / "initlab/edition.py", "EDITION = 'second'")
-    assert build(course).returncode == 0
-    assert "The second edition" in chapter_html(course)
-    assert "The second edition" in (course / "_build/html/slides/tiny.html").read_text("utf-8")
-    assert not stale.exists()
+    second = built()
 
-    copy = shutil.copytree(course, tmp_path / "copy")
-    write(
-        copy / "book/tiny.md", "# Leak\n\n{download}`../solutions/01-signal-spread/questions.toml`"
-    )
-    result = build(copy)
-    assert result.returncode != 0
-    assert "would publish a private file" in result.stdout
-    assert list((copy / "_build/html").rglob("questions.toml")) == []
+    configure(course, 1)
+    (course / "book/slides/tiny.md").unlink()
+    held = built()
+
+    private = "../solutions/01-signal-spread/questions.toml"
+    write(course / "book/tiny.md", f"# Leak\n\n{{download}}`{private}`")
+    return SimpleNamespace(first=first, second=second, held=held, leaking=built(succeeds=False))
 
 
-def test_one_file_names_the_course_and_holds_assignments_back(page, course, tmp_path):
-    copy = shutil.copytree(course, tmp_path / "copy")
-    later = "exercises/02-simulation/simulation"
-    write(copy / "_toc.yml", f"{(copy / '_toc.yml').read_text()}\n- file: {later}")
-    links = f"[One](../{ASSIGNMENT}.ipynb), [two](../{later}.ipynb)"
-    write(copy / "book/tiny.md", f"{CHAPTER}\n{links}")
-    (copy / "book/slides/tiny.md").unlink()
-    write(copy / "docs/handout-readme.md", "# Placeholder\n\nRead on.")
-    config = yaml.safe_load((copy / "_config.yml").read_bytes())
-    credits = ["Weights 101", "The <b> & Co. Department", "https://example.org/weights/"]
-    config["title"], config["author"], config["html"]["baseurl"] = credits
-    site = copy / "_build/html"
-    for shown, links in [("all", ["One", "two"]), (1, ["One"])]:
-        config["sphinx"]["config"]["booksite_assignments_shown"] = shown
-        write(copy / "_config.yml", yaml.safe_dump(config))
-        result = build(copy)
-        assert result.returncode == 0, result.stdout
-        chapter = BeautifulSoup(chapter_html(copy), "html.parser")
+def chapter_html(site):
+    return (site / "book/tiny.html").read_text("utf-8")
+
+
+def test_output_that_arrives_in_pieces_is_in_the_download_once(builds):
+    notebook = json.loads((builds.first.site / "notebooks/tiny.ipynb").read_bytes())
+    cell = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"][-1]
+    assert str(cell["outputs"]).count("A second piece") == 1
+
+
+def test_a_rebuild_is_fresh(builds):
+    assert f"The first edition ran in {sys.prefix}" in chapter_html(builds.first.site)
+    site = builds.second.site
+    assert "The second edition" in chapter_html(site)
+    assert "The second edition" in (site / "slides/tiny.html").read_text("utf-8")
+    assert not (site / STALE).exists()
+
+
+def test_a_build_refuses_to_publish_a_solution(builds):
+    assert "would publish a private file" in builds.leaking.said
+    assert list(builds.leaking.site.rglob("questions.toml")) == []
+
+
+def test_one_file_names_the_course_and_holds_assignments_back(page, builds):
+    for site, links in [(builds.second.site, ["One", "two"]), (builds.held.site, ["One"])]:
+        chapter = BeautifulSoup(chapter_html(site), "html.parser")
         assert [link.text for link in chapter.select("article p a.internal")] == links
         assert chapter.select("article p")[-1].text == "One, two"
-        assert not (site / "slides").exists()
         assert len(list(site.glob("exercises/*/*.html"))) == len(links)
         assert len(list(site.glob("_sources/**/*.ipynb"))) == len(links)
-        assert ("02-simulation" in (site / "searchindex.js").read_text()) == (shown == "all")
+        assert ("02-simulation" in (site / "searchindex.js").read_text()) == ("two" in links)
+    assert not (site / "slides").exists()
 
     page.context.route(CDN_PATH, lambda route: route.abort())
     cover = print_book(page, site).pages[0].extract_text()
-    readme = (copy / "_build/handout-readme.md").read_text("utf-8")
+    readme = site.with_name("handout-readme.md").read_text("utf-8")
     for place in (chapter.text, cover, readme):
-        assert [credit in place for credit in credits] == [True] * 3
+        assert [credit in place for credit in CREDITS] == [True] * 3
     assert readme.endswith("Read on.")
     (wheel,) = site.glob("library/*.whl")
-    assert f"{credits[2]}library/{wheel.name}" in (site / "notebooks/tiny.ipynb").read_text("utf-8")
+    assert f"{CREDITS[2]}library/{wheel.name}" in (site / "notebooks/tiny.ipynb").read_text("utf-8")
 
 
 def stand_in_for_cdn(route):
@@ -146,13 +156,13 @@ def stand_in_for_cdn(route):
     route.fulfill(path=NODE_MODULES / name / file, headers={"Access-Control-Allow-Origin": "*"})
 
 
-def test_without_npm_the_site_says_so_and_uses_the_same_versions_from_a_cdn(page, course):
-    assert "npm is missing" in (course / "first-build.log").read_text("utf-8")
+def test_without_npm_the_site_says_so_and_uses_the_same_versions_from_a_cdn(page, builds):
+    assert "npm is missing" in builds.first.said
     if not NODE_MODULES.exists():
         unavailable("npm's packages stand in for the CDN here. Install npm and run `make book`.")
     errors = watch_errors(page)
     page.context.route(CDN_PATH, stand_in_for_cdn)
-    with serve(course / "_build/html") as url:
+    with serve(builds.first.site) as url:
         page.goto(f"{url}/{ASSIGNMENT}.html")
         finish_typesetting(page)
         assert page.locator("mjx-container").count() > 0

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from autograder.course.assignment import load_assignment
 from autograder.course.folder import Course
+from autograder.output.files import write_whole
+from autograder.release.exercises import released_files
 from tests.course import command
 from tests.site.answers import FIRST, right_answers
 from tests.site.course import BUILD, NODE_MODULES, ROOT
@@ -23,6 +25,7 @@ from tests.site.editing import (
 )
 from tests.site.serving import serve
 
+PERSONAL = "01-signal-spread"
 PLAIN = """# Plain asserts
 
 ```python
@@ -82,7 +85,10 @@ def course(tmp_path_factory, site_url):
     (course / "solutions/plain/questions.toml").unlink()
     (course / "solutions/plain/helper.py").write_text("FACTOR = 3\n")
     (course / "solutions/plain/plain.source.md").write_text(PLAIN)
-    command("release", cwd=course, check=True)
+    command("release", "--assignment", "new", "--assignment", "plain", cwd=course, check=True)
+    # Without the proof of its 40 versions, which tests/ship/test_new_course.py waits for.
+    for name, data in released_files([load_assignment(Course.find(course), PERSONAL)]).items():
+        write_whole(course / "exercises" / name, data)
     (course / "index.md").write_text("# A course\n")
     listed = "".join(
         f"- file: {p}\n" for p in (FIRST, "exercises/new/new", "exercises/plain/plain")
@@ -120,7 +126,7 @@ def test_plain_asserts_a_file_beside_the_notebook_and_a_plot(page, url):
 
 
 def test_a_personal_question_is_solved_and_graded_on_the_version_shown(page, url, course, tmp_path):
-    (template,) = load_assignment(Course.find(course), "01-signal-spread").templates
+    (template,) = load_assignment(Course.find(course), PERSONAL).templates
     personal = template.personal
     number = personal.version_for("s123")
     open_page(page, f"{url}/{FIRST}")
