@@ -5,9 +5,10 @@ STAMP := .venv/.installed
 TORCH_STAMP := .venv/.torch-installed
 SAMPLE := sample-class
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
-# Quicker than pip's way: on every core, and without the packages' own tests, or the hundreds of
-# models that we never build. Like pip, it passes over files written for a later Python.
-COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models/' \
+# Quicker than pip's way: on every core, and without the packages' own tests, the hundreds of
+# models that we never build, or mypy, which comes compiled. Like pip, it passes over files
+# written for a later Python.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/|/transformers/models/|/mypyc?/' \
 	.venv/lib autograder initlab || true
 
 .PHONY: all setup torch book sample check test lint numpy-range serve pdf stored
@@ -55,10 +56,11 @@ lint: torch
 check: lint
 	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
 
-# The site's tests read the built book. Files run in the order that tests/conftest.py gives.
+# The slow tests read the built book. Their files run in the order that tests/conftest.py gives,
+# and a third worker uses the time in which another waits for a browser or a time limit.
 test: torch
-	$(MAKE) -j 2 lint book
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(MAKE) -j 2 book check
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder -m slow
 
 # The experiments that the build shows and does not run.
 stored: torch

@@ -42,6 +42,8 @@ def prefer_own_kernel(app: Sphinx, config: Config) -> None:
     # At its usual level, each kernel logs a notice that its loopback connection is plain TCP.
     write_kernel_spec(folder / "kernels" / "python3", extra_arguments=["--log-level=ERROR"])
     os.environ["JUPYTER_PATH"] = str(folder)
+    # The chapters' matrices are small, and on a busy machine more threads only wait for each other.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def empty_site_folder(app: Sphinx, config: Config) -> None:
