@@ -131,8 +131,9 @@ def test_a_class_is_graded_on_what_each_notebook_shows(tmp_path):
     assert sorted(found) == [("copier", "ada"), ("switcher", "ada")]
 
     (tmp_path / "nbgrader_config.py").write_text(config)
-    command("grade", "class/ada.ipynb", cwd=tmp_path, check=True)
-    assert "Check: This notebook has a personal part" in grades(tmp_path / "grading")["ada"]["note"]
+    assert "the course now has none" in command("grade", "class/ada.ipynb", cwd=tmp_path).stderr
+    command("grade", "class/ada.ipynb", "--out", "afresh", cwd=tmp_path, check=True)
+    assert "Check: This notebook has a personal part" in grades(tmp_path / "afresh")["ada"]["note"]
 
 
 def foreign_course(root, catalogue=EXAMPLE):
