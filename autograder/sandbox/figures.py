@@ -6,6 +6,7 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.transforms import Bbox
 from PIL import Image
 
 FigureCanvas = FigureCanvasAgg
@@ -17,32 +18,38 @@ def show(*args: Any, **kwargs: Any) -> None:
 
     shell: Any = get_ipython()
     try:
-        for number in plt.get_fignums():
+        for figure in map(plt.figure, plt.get_fignums()):
+            if figure.get_children() == [figure.patch]:
+                continue  # Jupyter shows no empty figure either.
             if shell.pictures_left > 0:
-                shell.add_picture(_as_png(plt.figure(number)))
+                shell.add_picture(_as_png(figure))
+            else:
+                shell.add_text("(A plot is left out here, since the notebook has too many.)\n")
     finally:
         plt.close("all")
 
 
 def _as_png(figure: Any) -> str:
-    """In 256 colours, which take half the time and a third of the space."""
+    """Drawn once if it fits, and packed lightly. Jupyter's way always draws it twice."""
     figure.set_dpi(min(90, _WIDEST / max(figure.get_size_inches())))
-    canvas = FigureCanvasAgg(figure)
+    canvas, file = FigureCanvasAgg(figure), io.BytesIO()
     canvas.draw()
-    if _spills_over(figure):  # Jupyter always widens the picture to fit, but that draws it twice.
-        figure.savefig(whole := io.BytesIO(), format="png", dpi="figure", bbox_inches="tight")
-        picture: Image.Image = Image.open(whole)
-    else:
+    if (whole := _with_labels(figure)).bounds == figure.bbox.bounds:
         pixels = canvas.buffer_rgba()
-        picture = Image.frombuffer("RGBA", pixels.shape[1::-1], pixels)
-    picture.quantize().save(file := io.BytesIO(), "png", compress_level=1)
+        Image.frombuffer("RGBA", pixels.shape[1::-1], pixels).save(file, "png", compress_level=1)
+    else:
+        inches = whole.padded(5).transformed(figure.dpi_scale_trans.inverted())
+        figure.savefig(file, format="png", dpi="figure", bbox_inches=inches)
     return base64.b64encode(file.getvalue()).decode()
 
 
-def _spills_over(figure: Any) -> bool:
-    """Whether an edge cuts off a label or a legend, which a marker would take for missing."""
+def _with_labels(figure: Any) -> Bbox:
+    """Its box, widened to the text just beyond its edge, which a marker would take for missing."""
     parts = [*figure.texts, *figure.legends]
     for axes in figure.axes:
-        parts += [axes.xaxis.label, axes.yaxis.label, axes.title, axes.legend_, *axes.texts]
-    boxes = (part.get_window_extent() for part in parts if part)
-    return not all(figure.bbox.contains(*corner) for box in boxes for corner in (box.p0, box.p1))
+        labels = [axes.xaxis.label, axes.yaxis.label, axes.title, axes.legend_]
+        parts += [*filter(None, labels), *axes.texts, *axes.tables]
+    reach = figure.bbox.expanded(3, 3)
+    boxes = (part.get_window_extent() for part in parts)
+    near = (box for box in boxes if reach.contains(*box.p0) and reach.contains(*box.p1))
+    return Bbox.union([figure.bbox, *near])

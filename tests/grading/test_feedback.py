@@ -46,21 +46,33 @@ def test_a_known_mistake_is_named_with_a_small_input(grade):
     assert shown.img["src"].startswith("data:image/png;base64,iVBOR")
 
 
-def test_a_label_or_legend_beyond_a_plots_edge_is_still_in_the_picture(grade):
-    beyond = [
+def pictures(shown):
+    """Those after the assignment's own."""
+    encoded = (each["src"].partition(",")[2] for each in shown.select("img")[1:])
+    return [Image.open(io.BytesIO(base64.b64decode(each))).convert("RGB") for each in encoded]
+
+
+def test_text_just_beyond_a_plots_edge_is_in_the_picture_and_far_text_is_not(grade):
+    near = [
         "plt.xlabel('Layer', labelpad=60, color='red')",
         "plt.ylabel('Spread', labelpad=90, color='red')",
         "plt.title('Signal', pad=70, color='red')",
         "plt.legend(['He'], loc=(1.3, 0.5), labelcolor='red')",
         "plt.figtext(1.1, 0.5, 'A note', color='red')",
+        "plt.table([['a']] * 8, [['white']] * 7 + [['red']], loc='bottom')",
     ]
-    plots = (f"plt.plot([1, 2])\n{line}" for line in ["plt.xlabel('Layer')", *beyond])
-    pictures = [
-        Image.open(io.BytesIO(base64.b64decode(each["src"].partition(",")[2]))).convert("RGBA")
-        for each in page(grade(append(filled(), *plots))).select("img")[1:]
-    ]
-    has_red = [any(r > 200 > 100 > g for _, (r, g, *_) in each.getcolors()) for each in pictures]
-    assert has_red == [False] + [True] * len(beyond)
+    far = ["plt.text(20, 1, 'He', color='red')", "plt.text(1000, 1000, 'He', color='red')"]
+    plots = (f"plt.plot([1, 2])\n{line}" for line in ["plt.xlabel('Layer')", *far, *near])
+    found = pictures(page(grade(append(filled(), "plt.figure()", *plots))))
+    has_red = [any(r > 200 > 100 > g for _, (r, g, _) in each.getcolors(10**6)) for each in found]
+    assert has_red == [False] * (1 + len(far)) + [True] * len(near)
+    assert found[0].size == found[1].size == found[2].size
+
+
+def test_a_plot_past_the_limit_is_said_to_be_left_out(grade):
+    shown = page(grade(append(filled(), "for _ in range(25): plt.figure().text(0, 0, '.')")))
+    assert len(shown.select("img")) == 24
+    assert shown.text.count("A plot is left out") == 2
 
 
 def test_a_hint_shows_code_and_links_to_a_book_that_has_an_address(grade, tmp_path):
