@@ -42,6 +42,6 @@ jobs:
       - run: pip install --no-deps -e .
       - run: >-
           pytest -n auto --dist loadfile
-          tests/initlab tests/intake tests/export tests/record tests/term tests/stored
+          tests/initlab tests/intake tests/export tests/grades tests/term tests/stored
           tests/grading/test_any_course.py tests/grading/test_feedback.py
           tests/grading/test_laptop.py
