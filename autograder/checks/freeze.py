@@ -148,10 +148,10 @@ def _require_cells(tables: set[str], folder: Path) -> None:
     every = [cell for notebook in notebooks for cell in notebook.cells]
     answers = sorted(cells.grade_id(c) for c in every if cells.is_answer(c) and cells.is_code(c))
     for name in sorted(tables - set(map(cells.grade_id, every))):
+        ids = lookalike(name, answers) or ", ".join(answers) or "no cell is marked as one"
         raise GraderError(
             f"{CATALOGUE_FILE} has a table [{name}], but no cell has that id. Give the table the "
-            f"id of its answer cell ({lookalike(name, answers) or ', '.join(answers)}), "
-            "or delete it."
+            f"id of its answer cell ({ids}), or delete it."
         )
 
 

@@ -15,7 +15,7 @@ from autograder.store.folder import GradingFolder
 
 
 def _set_aside(path: Path, folder: GradingFolder, name: str) -> Path:
-    copy = folder.backups / f"{name}-{datetime.now():%Y%m%d-%H%M%S}{path.suffix}"
+    copy = folder.backups / f"{name}-{datetime.now():%Y%m%d-%H%M%S-%f}{path.suffix}"
     write_whole(copy, path.read_bytes())
     return copy
 
@@ -41,7 +41,7 @@ def deadlines_differ(course: Course, folder: GradingFolder) -> bool:
     if then and now is None:
         raise GraderError(
             f"These grades were made with {course.deadlines_file}, which is missing. Copy "
-            f"{folder.deadlines} there or, to have no deadlines, delete that copy too."
+            f"{folder.deadlines} there or, to have no deadlines, put an empty file there."
         )
     return now != then
 

@@ -112,8 +112,8 @@ def open_term(
             if is_upgraded or (are_new_deadlines and not to_grade):  # `grade` lists them itself.
                 rows = (standing.row for standing in term.ledger().standings)
                 if lines := list(safeguards.changed_grades(rows, folder)):
-                    cause = "this version and " * is_upgraded + "the deadlines as they now are"
-                    say("\n".join([f"With {cause}, these grades change:", *lines]))
+                    cause = "The folder is converted" if is_upgraded else "The deadlines are new"
+                    say("\n".join([f"{cause}. These grades differ from grades.csv:", *lines]))
             if is_upgraded:
                 term.publish("upgrade")
             yield term

@@ -13,8 +13,9 @@ def read_source(path: Path) -> Notebook:
     """Its cells and metadata, as they are in the file."""
     with _reading(path):
         notebook = as_node(json.loads(path.read_text("utf-8-sig")))
-        if not all(isinstance(part.get("metadata"), dict) for part in (notebook, *notebook.cells)):
-            raise ValueError("its metadata is missing")
+        parts = (notebook, *notebook.get("cells", [{}]))
+        if not all(isinstance(part.get("metadata"), dict) for part in parts):
+            raise ValueError("its cells or their metadata are missing")
         for cell in notebook.cells:
             cell.source = "".join(cell.source)
         return notebook
@@ -33,4 +34,4 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise GraderError(f"{path} is not a notebook: {error}") from None
+        raise GraderError(f"{path} is not a notebook: {error}.") from None

@@ -30,7 +30,12 @@ def write_notebooks(course: Course, *, check: bool = False) -> None:
     """Bring each up to date with its text, unless that would undo an edit to the notebook."""
     for text in sorted(course.source_folder.glob(f"[!.]*/*{TEXT_SUFFIX}")):
         path = text.with_name(text.name.replace(TEXT_SUFFIX, ".ipynb"))
-        found = read_source(path) if path.exists() else None
+        try:
+            found = read_source(path) if path.exists() else None
+        except GraderError as error:
+            raise GraderError(
+                f"{error} Delete it, and it is made again from {text.name}."
+            ) from None
         # The digests of the cells as they were made, and of the text that they were made from.
         stamp = str(found.metadata.get(cells.MADE_FROM_TEXT, "") if found else "")
         of_text = hashlib.sha256(text.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]

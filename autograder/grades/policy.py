@@ -94,7 +94,7 @@ class Policy:
 
         costs = bool(terms.penalty_per_day or (self.plugin and due))
         if timing.flagged_late:
-            note = "flagged late by the platform" + (f" ({deadline})" if extended else "")
+            note = "late according to the platform" + (f" ({deadline})" if extended else "")
             return Lateness(0.0, note, "The platform does not say how late it is" if costs else "")
         arrived = None if submitted else timing.arrived_at
         if costs and arrived and not (due and arrived <= due):

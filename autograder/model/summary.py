@@ -40,7 +40,8 @@ class Summary:
         counts = Counter(row.status for row in self.rows)
         states = ", ".join(f"{counts[state]} {_WORDS[state]}" for state in Status if counts[state])
         total = f"{len(self.rows)} submission{'s' * (len(self.rows) != 1)}"
-        lines = [f"{total}, {self.graded} new or changed: {states or 'none'}."]
+        given = f"{total}, {self.graded} new or changed: {states}."
+        lines = [given if self.rows else "No work needed grading."]
         lines += self.remarks
         attention = [row for row in self.rows if row.status in _UNGRADABLE or row.is_flagged]
         lines += _section("Needs a look", [f"{_who(row)}: {row.note}" for row in attention])

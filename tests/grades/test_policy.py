@@ -34,7 +34,9 @@ def fraction(policy, time, student="s01"):
 def test_without_a_file_only_the_flag_is_shown(tmp_path):
     policy = load_policy(tmp_path / "deadlines.toml")
     assert lateness(policy, "hw", "s01", datetime(2099, 1, 1), False) == Lateness(0, "")
-    assert lateness(policy, "hw", "s01", None, True) == Lateness(0, "flagged late by the platform")
+    assert lateness(policy, "hw", "s01", None, True) == Lateness(
+        0, "late according to the platform"
+    )
 
 
 @pytest.mark.parametrize(

@@ -84,3 +84,12 @@ def test_a_slip_is_refused_before_it_gives_an_answer_away(text, old, new, told):
     text.write_text(text.read_text().replace(old, new))
     with pytest.raises(GraderError, match=told):
         write_notebooks(Course.find(text.parent))
+
+
+@pytest.mark.parametrize(
+    "damaged", ["{", "[]", '{"metadata": {}}', '{"metadata": {}, "cells": [{}]}']
+)
+def test_a_damaged_notebook_is_refused_with_the_way_to_make_it_again(text, damaged):
+    text.with_name("mine.ipynb").write_text(damaged)
+    with pytest.raises(GraderError, match=r"is not a notebook.*made again from mine\.source\.md"):
+        write_notebooks(Course.find(text.parent))

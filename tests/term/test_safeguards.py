@@ -32,6 +32,11 @@ def test_lost_deadlines_are_refused_and_the_grading_folder_has_them(course):
     assert course.grades() == {"s1": "excused"}
 
 
+def test_an_empty_file_lifts_the_deadlines_and_lists_the_change(course):
+    course.write("deadlines.toml", "")
+    assert "s1, double: no score (excused) → 6 (graded)" in course.run("totals -o totals.csv")
+
+
 def test_other_deadlines_list_what_they_change_once_and_the_old_ones_stay(course):
     course.write("deadlines.toml", "[assignments.double]\n")
     assert "s1, double: no score (excused) → 6 (graded)" in course.run("totals -o totals.csv")
