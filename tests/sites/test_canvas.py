@@ -100,7 +100,7 @@ def test_another_assignments_work_is_not_taken(course, canvas):
 
 
 def test_an_assignment_with_no_work_yet_is_no_error(course):
-    assert "0 submissions" in course.run("pull")
+    assert "No work needed grading." in course.run("pull")
     assert "Run `autograder pull`" in course.run("push", fails=True)
 
 
