@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from autograder.output.formula import as_text
 
@@ -20,6 +19,5 @@ def as_csv(titles: Sequence[str], lines: Iterable[Sequence[Cell]]) -> bytes:
     return _CONTROL.sub("\ufffd", text.getvalue()).encode("utf-8", "replace")
 
 
-@lru_cache(maxsize=4096)  # Most cells of a table repeat.
 def _written(cell: Cell) -> str:
     return as_text(cell) if isinstance(cell, str) else "" if cell is None else f"{cell:g}"
